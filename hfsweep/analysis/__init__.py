@@ -1,0 +1,1 @@
+"""Intervals, comparisons, verdicts and changes between runs. Tables in, tables out."""

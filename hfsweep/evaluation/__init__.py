@@ -1,0 +1,1 @@
+"""Splits, preparation, tuning and metrics. Knows neither Ray nor the disk."""

@@ -1,0 +1,1 @@
+"""Sweep and paper files as validated, frozen models, and the grid as candidates."""
