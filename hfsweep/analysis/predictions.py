@@ -1,0 +1,62 @@
+"""Held-out predictions as arrays, read a bounded number of rows at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.evaluation.metrics import Array
+
+# Gives the rows of predictions.parquet for these cell ids.
+Reader = Callable[[Sequence[str]], pd.DataFrame]
+
+ROWS_PER_READ = 1_000_000
+# Stands for the null `row` of a record made by oversampling before the split.
+MADE = -1
+
+
+class HeldOut(NamedTuple):
+    """One cell's predictions."""
+
+    seed: int
+    score_kind: str
+    row: Array
+    fold: Array
+    y: Array
+    predicted: Array
+    score: Array
+
+
+def succeeded(results: pd.DataFrame) -> pd.DataFrame:
+    return results[results["status"] == "ok"]
+
+
+def matching(table: pd.DataFrame, like: pd.Series, *columns: str) -> pd.DataFrame:
+    """The rows of `table` that agree with `like` in these columns."""
+    return table[np.logical_and.reduce([table[column] == like[column] for column in columns])]
+
+
+def held_out(predictions: pd.DataFrame, results: pd.DataFrame) -> dict[str, list[HeldOut]]:
+    """The cells of `results` by candidate, each candidate's in the order of their seeds."""
+    positions = predictions.groupby("cell_id", sort=False, observed=True).indices
+    columns = [
+        predictions["row"].fillna(MADE).to_numpy(np.int64),
+        *(predictions[name].to_numpy(np.int64) for name in ("fold", "y_true", "y_pred")),
+        predictions["score"].to_numpy(np.float64),
+    ]
+    cells = results.sort_values("seed")[["candidate_id", "cell_id", "seed", "score_kind"]]
+    candidates: dict[str, list[HeldOut]] = {}
+    for candidate, cell, seed, score_kind in cells.itertuples(index=False):
+        arrays = (column[positions[cell]] for column in columns)
+        candidates.setdefault(candidate, []).append(HeldOut(seed, score_kind, *arrays))
+    return candidates
+
+
+def each_candidate(results: pd.DataFrame, read: Reader) -> Iterator[tuple[str, list[HeldOut]]]:
+    """Every candidate of one data set that has a finished cell, with those cells."""
+    results = succeeded(results)
+    tested = results[["tp", "fp", "fn", "tn"]].sum(axis=1).groupby(results["candidate_id"]).sum()
+    batch = results["candidate_id"].map(tested.cumsum() // ROWS_PER_READ)
+    for _, cells in results.groupby(batch):
+        yield from held_out(read(cells["cell_id"].tolist()), cells).items()

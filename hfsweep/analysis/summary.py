@@ -1,0 +1,37 @@
+"""summary.parquet: each candidate's metrics, with intervals."""
+
+import pandas as pd
+
+from hfsweep.analysis.bootstrap import Bootstrap
+from hfsweep.analysis.intervals import intervals
+from hfsweep.analysis.predictions import Reader, each_candidate, matching, succeeded
+
+CANDIDATE = [
+    "candidate_id",
+    "dataset",
+    "data_id",
+    "selector",
+    "selector_params",
+    "learner",
+    "learner_params",
+    "protocol",
+    "leaks",
+    "splits_id",
+    "in_sweep",
+]
+FIGURES = {"metric": "str", "mean": "float64", "low": "float64", "high": "float64", "seeds": "int64"}
+
+
+def summarize(results: pd.DataFrame, rows: pd.DataFrame, read: Reader) -> pd.DataFrame:
+    """A row for each candidate with a finished cell and each metric that it has (margins have no losses)."""
+    results = succeeded(results)
+    records = []
+    for (dataset, _), its_results in results.groupby(["dataset", "data_id"]):
+        bootstrap = Bootstrap(matching(rows, its_results.iloc[0], "dataset", "data_id"))
+        for candidate, cells in each_candidate(its_results, read):
+            for metric, interval in intervals(cells, bootstrap).items():
+                records.append((dataset, candidate, metric, *interval, len(cells)))
+    key = ["dataset", "candidate_id"]
+    figures = pd.DataFrame(records, columns=[*key, *FIGURES]).astype(FIGURES | dict.fromkeys(key, "str"))
+    candidates = results[CANDIDATE].drop_duplicates(key).sort_values(key)
+    return candidates.merge(figures, on=key)
