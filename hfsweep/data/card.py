@@ -1,0 +1,98 @@
+"""The parts of the data card that describe columns. The card is shared, so it shows no patient's row."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.data.copies import Codes
+from hfsweep.data.spelling import Text
+from hfsweep.data.subgroups import bands, levels
+
+SMALLEST_COUNT = 10
+BARS = 10
+CORRELATED_COLUMNS = 40
+CORRELATED_ROWS = 100_000
+
+
+def describe_column(name: str, role: str, values: Text, y: Codes) -> dict[str, Any]:
+    distinct = values.nunique()
+    numeric = values.dtype == "float64"
+    return {
+        "name": name,
+        "kind": "binary" if distinct == 2 else "numeric" if numeric else "categorical",
+        "role": role,
+        "missing": int(values.isna().sum()),
+        "distinct": distinct,
+        "distribution": _distribution(values, distinct, y) if role in ("feature", "outcome") else None,
+    }
+
+
+def _distribution(values: Text, distinct: int, y: Codes) -> dict[str, list[Any]] | None:
+    """Counts by class, with bars pooled until none holds between 1 and 9 rows of a class."""
+    if values.dtype != "float64":
+        coded = levels(values)
+        labels, counts = _pool_categories(coded.cat.categories.tolist(), _count(coded, y))
+    elif distinct <= BARS and _safe(counts := _count(coded := levels(values), y)).all():
+        labels = coded.cat.categories.tolist()
+    else:
+        labels, counts = _pool_bands(values, y)
+    if len(labels) < 2 or not _safe(counts).all():
+        return None
+    return {"labels": labels, "negative": counts[:, 0].tolist(), "positive": counts[:, 1].tolist()}
+
+
+def _count(coded: Text, y: Codes) -> Codes:
+    codes = coded.cat.codes.to_numpy(dtype=np.int64)
+    return np.bincount((2 * codes + y)[codes >= 0], minlength=2 * len(coded.cat.categories)).reshape(-1, 2)
+
+
+def _safe(counts: Codes) -> Any:
+    return ((counts == 0) | (counts >= SMALLEST_COUNT)).all(axis=-1)
+
+
+def _pool_categories(labels: list[str], counts: Codes) -> tuple[list[str], Codes]:
+    largest_first = np.argsort(-counts.sum(axis=1), kind="stable")
+    shown = largest_first[(_safe(counts) & counts.any(axis=1))[largest_first]][:BARS].tolist()
+    while shown and not _safe(counts.sum(axis=0) - counts[shown].sum(axis=0)):
+        shown.pop()
+    shown.sort()
+    rest = counts.sum(axis=0) - counts[shown].sum(axis=0)
+    if not rest.any():
+        return [labels[index] for index in shown], counts[shown]
+    return [*(labels[index] for index in shown), "(others)"], np.vstack([counts[shown], rest])
+
+
+def _pool_bands(values: Text, y: Codes) -> tuple[list[str], Codes]:
+    low, high = values.quantile([0.02, 0.98])
+    if not 0 < high - low < np.inf:
+        return [], np.zeros((0, 2), dtype=np.int64)
+    digits = int(-np.floor(np.log10((high - low) / BARS)))
+    step = next(
+        size * 10.0**-digits for size in (1, 2, 5, 10, 20) if size * 10.0**-digits * BARS >= high - low
+    )
+    edges = sorted({round(float(n * step), digits) for n in np.floor(low / step) + np.arange(1, BARS + 1)})
+    below = _count(bands(values, edges), y).cumsum(axis=0)
+    kept, passed = [], np.zeros(2, dtype=np.int64)
+    for edge, count in zip(edges, below, strict=False):
+        sides = np.array([count - passed, below[-1] - count])
+        if _safe(sides).all() and sides.any(axis=1).all():
+            kept.append(edge)
+            passed = count
+    if not kept:
+        return [], np.zeros((0, 2), dtype=np.int64)
+    banded = bands(values, kept)
+    return banded.cat.categories.tolist(), _count(banded, y)
+
+
+def correlation(features: pd.DataFrame) -> dict[str, Any]:
+    """Pearson's r between the first numeric and two-valued predictors; null where few rows have both."""
+    usable = [name for name in features if features[name].dtype == "float64" or features[name].nunique() == 2]
+    sample = features[usable[:CORRELATED_COLUMNS]].iloc[:: 1 + len(features) // CORRELATED_ROWS]
+    for name in sample.select_dtypes("category"):
+        sample[name] = sample[name].cat.codes.where(sample[name].notna())
+    matrix = sample.corr(min_periods=SMALLEST_COUNT).round(3).to_numpy().tolist()
+    return {
+        "columns": list(sample),
+        "matrix": [[r if np.isfinite(r) else None for r in row] for row in matrix],
+    }

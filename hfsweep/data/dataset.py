@@ -1,0 +1,77 @@
+"""A data set as the rest of the program sees it: typed, labelled and identified by its content."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hfsweep.data.columns import Column
+from hfsweep.data.copies import join
+from hfsweep.data.labels import Labels
+
+Codes = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    y: Codes
+    rows: Codes  # position of each kept row among the file's data rows
+    values: pd.DataFrame  # every column that some leak lets in, with its label-filled cells
+    outcome_columns: list[str]
+    filled: dict[str, NDArray[np.bool_]]  # the cells that were filled from the label
+    patients: Codes | None  # equal where `group` is
+    copies: Codes | None  # equal for copies of a record, if those are held together
+    extras: pd.DataFrame  # the columns that `keep` asked for, as text
+    annotations: pd.DataFrame  # `id` and the subgroups
+    columns: dict[str, Column]  # how to read each of `values` in another file
+    labels: Labels
+    identifiers: list[str]
+    card: dict[str, Any] = field(default_factory=dict)
+
+    def features(self, leaks: Collection[str] = ()) -> pd.DataFrame:
+        """The predictors: float64 or category columns, with NaN for what is missing."""
+        features = self.values.drop(columns=[] if "outcome_columns" in leaks else self.outcome_columns)
+        if "label_filled" not in leaks:
+            for name in self.filled.keys() & set(features):
+                features[name] = features[name].mask(self.filled[name])
+        return features
+
+    def groups(self, leaks: Collection[str] = ()) -> Codes | None:
+        """A code that is equal for rows that must stay on one side of a split; None if there are none."""
+        return join([self.patients, None if "duplicates" in leaks else self.copies])
+
+    def row_table(self) -> pd.DataFrame:
+        groups = self.groups()
+        group = np.arange(len(self.y)) if groups is None else groups
+        return pd.DataFrame({"row": self.rows, "y": self.y, "group": group}).join(self.annotations)
+
+    @cached_property
+    def data_id(self) -> str:
+        """A hash of all that decides a result, and not of how the file spells it."""
+        digest = hashlib.sha256()
+
+        def add(about: object, array: NDArray[Any] | None) -> None:
+            digest.update(json.dumps([about, array is None]).encode())
+            digest.update(b"" if array is None else np.ascontiguousarray(array, dtype="<f8").tobytes())
+
+        for name in ("y", "rows", "patients", "copies"):
+            add(name, getattr(self, name))
+        for name in self.values:
+            column = self.values[name]
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                add([name, column.cat.categories.tolist()], column.cat.codes.to_numpy())
+            else:
+                # NaN has many bit patterns; infinity has one, and no column holds it.
+                add(name, column.fillna(np.inf).to_numpy())
+            add(name in self.outcome_columns, self.filled.get(name))
+        for name in self.extras:
+            codes, levels = pd.factorize(self.extras[name])
+            add(["extra", name, levels.tolist()], codes)
+        return digest.hexdigest()[:16]

@@ -1,0 +1,52 @@
+"""The subgroups in which the report looks at the winner: sex and age band, or the user's own."""
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.data import spelling
+from hfsweep.data.spelling import Text
+
+SEX = ("sex", "gender", "male", "female")
+AGE = ("age", "age_years", "age (years)")
+AGE_EDGES = [50.0, 60.0, 70.0]
+MOST_LEVELS = 12
+
+
+def plain_to_see(values: pd.DataFrame) -> list[str]:
+    def plain(name: str) -> bool:
+        if name.lower() in SEX:
+            return values[name].nunique() <= MOST_LEVELS
+        return name.lower() in AGE and values[name].dtype == "float64"
+
+    return [name for name in values if plain(name)]
+
+
+def subgroup(name: str, values: Text) -> Text:
+    """A level for each row, as text. A measurement is cut into bands."""
+    if values.dtype == "float64" and values.nunique() > MOST_LEVELS:
+        in_years = name.lower() in AGE and values.min() < AGE_EDGES[0] <= values.max() < 130
+        quartiles = sorted({float(f"{edge:.2g}") for edge in values.quantile([0.25, 0.5, 0.75])})
+        values = bands(values, AGE_EDGES if in_years else quartiles)
+    return as_text(values)
+
+
+def bands(values: Text, edges: list[float]) -> Text:
+    """Open at both ends, so that the labels show nobody's value."""
+    ends = [spelling.written(edge) for edge in edges]
+    between = [f"{low} to <{high}" for low, high in zip(ends, ends[1:], strict=False)]
+    labels = [f"<{ends[0]}", *between, f"≥{ends[-1]}"]
+    codes = np.where(values.isna(), -1, np.searchsorted(edges, values, side="right"))
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels)), index=values.index)
+
+
+def levels(values: Text) -> Text:
+    """The values as categories whose names are text."""
+    coded = values.astype("category")
+    names = [
+        level if isinstance(level, str) else spelling.written(float(level)) for level in coded.cat.categories
+    ]
+    return coded.cat.rename_categories(names)
+
+
+def as_text(values: Text) -> Text:
+    return levels(values).astype("str")

@@ -1,0 +1,115 @@
+"""One entry of a sweep's `datasets`: a built-in set, a file or a data frame, and how to read it."""
+
+import codecs
+from pathlib import Path, PurePath
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
+
+from hfsweep.errors import InputError
+from hfsweep.spec.model import Model
+
+
+def _as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _as_name(given: Any) -> Any:
+    """YAML reads a column called 2020 as a number."""
+    return str(given) if isinstance(given, int | float | PurePath) and not isinstance(given, bool) else given
+
+
+def _as_python(given: Any) -> Any:
+    return given.item() if isinstance(given, np.generic) else given
+
+
+Value = Annotated[StrictBool | int | float | str, BeforeValidator(_as_python)]
+Values = Annotated[list[Value], BeforeValidator(_as_list)]
+Name = Annotated[str, BeforeValidator(_as_name)]
+Names = Annotated[list[Name], BeforeValidator(_as_list)]
+
+
+class Range(Model):
+    """Both ends are included."""
+
+    low: float | None = None
+    high: float | None = None
+
+
+Condition = Literal["whole", "present"] | Range | list[Value]
+
+
+class DatasetSpec(Model):
+    name: Name = Field(min_length=1)
+    path: Name | None = None
+    frame: pd.DataFrame | None = Field(None, exclude=True, repr=False)
+    external: Name | None = None
+
+    target: Name | None = None
+    positive: Values | None = None
+    drop: Names = Field([])
+    use: Names = Field([])
+    id: Name | None = None
+    group: Name | Literal[False] | None = None
+    categorical: Names = Field([])
+    missing: dict[Name, Values] | Values = Field([])
+    outcome_columns: Names = Field([])
+    subgroups: Names | None = None
+    duplicates: Literal["auto", "group", "ignore"] = "auto"
+    where: dict[Name, Condition] = Field({})
+    distinct: bool = False
+
+    header: StrictBool | Annotated[int, Field(ge=1)] | list[Name] | None = None
+    sheet: Name | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_a_name(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"name": given}
+        if isinstance(given, dict) and "name" not in given:
+            if given.get("path"):
+                return given | {"name": Path(str(given["path"])).stem}
+            if given.get("frame") is not None:
+                return given | {"name": "data"}
+        return given
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        delimiter = {"tab": "\t", "\\t": "\t", "whitespace": " "}.get(given or "", given)
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii()):
+            raise InputError(f"{given!r} is no delimiter. Give one character, `tab` or `whitespace`.")
+        return delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, given: str | None) -> str | None:
+        try:
+            if given is not None:
+                "".encode(codecs.lookup(given).name)
+        except LookupError:
+            raise InputError(f"unknown encoding {given!r}. Usual ones: utf-8, cp1252, utf-16.") from None
+        return given
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.path is not None and self.frame is not None:
+            raise InputError("give `path` or `frame`, not both.", "path")
+        return self
+
+    @property
+    def built_in(self) -> bool:
+        return self.path is None and self.frame is None
+
+    def settings(self) -> dict[str, Any]:
+        """The keys that the user set, apart from those that say where the data is."""
+        return self.model_dump(mode="json", exclude_unset=True, exclude={"name", "path", "external"})
+
+    def missing_codes(self, column: str) -> list[Value]:
+        return self.missing.get(column, []) if isinstance(self.missing, dict) else self.missing
