@@ -2,13 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.predictions import MADE, HeldOut
-from hfsweep.evaluation.metrics import Array, cell_metrics
+from hfsweep.evaluation.metrics import (
+    LOSSES,
+    RANK_METRICS,
+    Array,
+    cell_metrics,
+    confusion,
+    count_metrics,
+    losses,
+    rank_metrics_over_folds,
+)
 
 # Has the signature of `cell_metrics`.
 Measure = Callable[[Array, Array, Array, Array, str, Array], dict[str, Array]]
@@ -36,10 +45,12 @@ class Draws:
         moves = self.values[:, 1:] - self.values[:, :1]
         return np.asarray(moves.mean(axis=0))
 
-    def __sub__(self, other: "Draws") -> "Draws":
-        """The paired difference, on the seeds that both have."""
-        seeds, mine, theirs = np.intersect1d(self.seeds, other.seeds, return_indices=True)
-        return Draws(seeds, self.values[mine] - other.values[theirs])
+
+def weighted_sum(terms: Sequence[tuple[float, Draws]]) -> Draws:
+    """Paired resample by resample, on the seeds that all terms have. There may be none."""
+    seeds = reduce(np.intersect1d, [draws.seeds for _, draws in terms])
+    values = [weight * draws.values[draws.seeds.searchsorted(seeds)] for weight, draws in terms]
+    return Draws(seeds, np.sum(values, axis=0))
 
 
 @lru_cache(maxsize=2)
@@ -79,3 +90,18 @@ class Bootstrap:
             for name in each[0]
             if all(name in figures for figures in each)
         }
+
+
+def only(metric: str) -> Measure:
+    """Measures this metric, and no costlier one."""
+
+    def measure(
+        y: Array, predicted: Array, score: Array, fold: Array, _: str, weights: Array
+    ) -> dict[str, Array]:
+        if metric in RANK_METRICS:
+            return rank_metrics_over_folds(y, score, fold, weights)
+        if metric in LOSSES:
+            return losses(y, score, weights)
+        return count_metrics(*confusion(y, predicted, weights))
+
+    return measure

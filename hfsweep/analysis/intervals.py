@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap, Draws, Measure
-from hfsweep.analysis.predictions import HeldOut, held_out
+from hfsweep.analysis.predictions import HeldOut, one_candidate
 from hfsweep.evaluation.metrics import cell_metrics
 
 Interval = tuple[float, float, float]
@@ -31,13 +31,17 @@ def wilson(share: float, size: float, z: float = Z) -> tuple[float, float]:
     return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
+def limits(metric: str) -> tuple[float, float]:
+    return -1.0 if metric in SIGNED else 0.0, math.inf if metric == "log_loss" else 1.0
+
+
 def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[float, float]:
     if math.isnan(mean + spread):
         return math.nan, math.nan
     if metric == "log_loss":
         stretch = math.exp(Z * math.sqrt(spread) / mean)
         return mean / stretch, mean * stretch
-    floor = -1.0 if metric in SIGNED else 0.0
+    floor, _ = limits(metric)
     span = 1 - floor
     share = min(max((mean - floor) / span, 0.0), 1.0)
     size = share * (1 - share) * span**2 / spread if spread > 1e-20 else 0
@@ -64,5 +68,4 @@ def candidate_intervals(
     """(mean, low, high) of each metric, for the finished cells of one candidate and its data set's rows."""
     if results.empty:
         return {}
-    (cells,) = held_out(predictions, results).values()
-    return intervals(cells, Bootstrap(rows), measure)
+    return intervals(one_candidate(predictions, results), Bootstrap(rows), measure)

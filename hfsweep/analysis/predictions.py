@@ -27,6 +27,9 @@ class HeldOut(NamedTuple):
     predicted: Array
     score: Array
 
+    def take(self, rows: Array) -> "HeldOut":
+        return HeldOut(self.seed, self.score_kind, *(column[rows] for column in self[2:]))
+
 
 def succeeded(results: pd.DataFrame) -> pd.DataFrame:
     return results[results["status"] == "ok"]
@@ -60,3 +63,21 @@ def each_candidate(results: pd.DataFrame, read: Reader) -> Iterator[tuple[str, l
     batch = results["candidate_id"].map(tested.cumsum() // ROWS_PER_READ)
     for _, cells in results.groupby(batch):
         yield from held_out(read(cells["cell_id"].tolist()), cells).items()
+
+
+def one_candidate(predictions: pd.DataFrame, results: pd.DataFrame) -> list[HeldOut]:
+    (cells,) = held_out(predictions, succeeded(results).drop_duplicates("cell_id")).values()
+    return cells
+
+
+def complete_passes(cells: Sequence[HeldOut]) -> list[HeldOut]:
+    """Passes in which every real patient who was ever tested has exactly one prediction.
+
+    Each seed of a cross-validation is one. Single splits give one in all: each patient's first prediction.
+    """
+    real = [cell.take(cell.row != MADE) for cell in cells]
+    row, fold, y, predicted, score = map(np.concatenate, zip(*(cell[2:] for cell in real), strict=True))
+    patients, first = np.unique(row, return_index=True)
+    if all(len(cell.row) == len(patients) for cell in real):
+        return real
+    return [HeldOut(*real[0][:2], row, fold, y, predicted, score).take(first)]

@@ -73,12 +73,19 @@ def losses(y: Array, probability: Array, weights: Array) -> dict[str, Array]:
     }
 
 
-def rank_metrics_over_folds(y: Array, score: Array, fold: Array, weights: Array) -> dict[str, Array]:
-    """Averaged over the folds, whose models score on different scales; pooled if a fold is too small."""
+def ranked_together(y: Array, fold: Array) -> list[Array]:
+    """Each fold's rows, since its model scores on its own scale; all rows as one if a fold is too small."""
     folds, position = np.unique(fold, return_inverse=True)
     if np.bincount(2 * position + y, minlength=2 * len(folds)).min() < MIN_CLASS_ROWS:
-        return rank_metrics(y, score, weights)
-    each = [rank_metrics(y[rows], score[rows], weights[..., rows]) for rows in fold == folds[:, None]]
+        return [np.arange(len(y))]
+    return [np.flatnonzero(fold == each) for each in folds]
+
+
+def rank_metrics_over_folds(y: Array, score: Array, fold: Array, weights: Array) -> dict[str, Array]:
+    parts = ranked_together(y, fold)
+    each = [rank_metrics(y[rows], score[rows], weights[..., rows]) for rows in parts]
+    if len(each) == 1:
+        return each[0]
     # A bootstrap resample can leave a fold with one class. That fold then has no say.
     counted = ~np.isnan([metrics["roc_auc"] for metrics in each])
     return {

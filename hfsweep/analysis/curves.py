@@ -1,0 +1,96 @@
+"""Curves for one candidate. They are read off at fixed points, so that they hold no patient's row."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.analysis.predictions import HeldOut
+from hfsweep.evaluation.metrics import Array, counts_by_score, ranked_together
+
+GRID = np.arange(51) / 50
+FEWEST_PATIENTS = 10
+# Probabilities of exactly 0 and 1 have no log odds.
+SUREST = 1 - 1e-6
+
+
+def ranking_curves(cells: Sequence[HeldOut]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """ROC and precision-recall, averaged over folds and seeds as their areas are."""
+    sensitivity, precision = [], []
+    for cell in cells:
+        for rows in ranked_together(cell.y, cell.fold):
+            tp, fp = np.cumsum(counts_by_score(cell.y[rows], cell.score[rows], np.ones(len(rows))), axis=1)
+            if tp[-1] and fp[-1]:
+                recall = tp / tp[-1]
+                sensitivity.append(np.interp(GRID, np.append(0, fp / fp[-1]), np.append(0, recall)))
+                precision.append((tp / (tp + fp))[recall.searchsorted(GRID[1:])])
+    return (
+        mean_curve("false_positive_rate", GRID, "true_positive_rate", sensitivity),
+        mean_curve("recall", GRID[1:], "precision", precision),
+    )
+
+
+def mean_curve(x: str, grid: Array, y: str, curves: list[Array]) -> pd.DataFrame:
+    return pd.DataFrame({x: grid, y: np.mean(curves, axis=0)} if curves else {x: [], y: []})
+
+
+def calibration_curve(y: Array, probability: Array, passes: int) -> pd.DataFrame:
+    """Tenths of predicted risk, each joined to the next until it has enough patients."""
+    tenth = np.minimum(probability * 10, 9).astype(int)
+    sums = np.array([np.bincount(tenth, values, minlength=10) for values in (None, probability, y)]).T
+    bins, left_over = [], np.zeros(3)
+    for one_tenth in sums:
+        left_over = left_over + one_tenth
+        if left_over[0] >= FEWEST_PATIENTS * passes:
+            bins.append(left_over)
+            left_over = np.zeros(3)
+    if bins:
+        bins[-1] += left_over
+    count, predicted, observed = np.reshape(bins, (-1, 3)).T
+    return pd.DataFrame(
+        {"predicted": predicted / count, "observed": observed / count, "patients": count / passes}
+    )
+
+
+def calibration_line(y: Array, probability: Array) -> tuple[float, float]:
+    """The slope on the predicted log odds, and the intercept when that slope is held at 1."""
+    probability = probability.clip(1 - SUREST, SUREST)
+    odds, ones = np.log(probability / (1 - probability)), np.ones(len(y))
+    if y.min() == y.max():
+        return math.nan, math.nan
+    # If the classes' scores do not overlap, the best slope is infinite.
+    overlap = odds[y == 0].max() > odds[y == 1].min() and odds[y == 1].max() > odds[y == 0].min()
+    slope = logistic_fit(np.column_stack([odds, ones]), y, 0 * ones)[0] if overlap else math.nan
+    return float(slope), float(logistic_fit(ones[:, None], y, odds)[0])
+
+
+def logistic_fit(X: Array, y: Array, offset: Array) -> Array:
+    """Unpenalised coefficients, by Newton's method. Steps are halved where they would overshoot."""
+
+    def loss(coefficients: Array) -> float:
+        return float(np.logaddexp(0, (1 - 2 * y) * (X @ coefficients + offset)).sum())
+
+    coefficients = np.zeros(X.shape[1])
+    for _ in range(100):
+        risk = (1 + np.tanh((X @ coefficients + offset) / 2)) / 2
+        step = np.linalg.pinv(X.T * (risk * (1 - risk)) @ X) @ (X.T @ (y - risk))
+        current = loss(coefficients)
+        while loss(coefficients + step) > current:
+            step /= 2
+        coefficients += step
+        if np.abs(step).max() < 1e-7:
+            break
+    return coefficients
+
+
+def decision_curve(y: Array, probability: Array) -> pd.DataFrame:
+    """Net benefit of treating from each threshold of risk up, and of treating everyone."""
+    threshold = GRID[1:-1]
+    harm = threshold / (1 - threshold)
+    fp, tp = (
+        (len(risks) - risks.searchsorted(threshold)) / len(y)
+        for risks in (np.sort(probability[y == 0]), np.sort(probability[y == 1]))
+    )
+    treat_all = y.mean() - (1 - y.mean()) * harm
+    return pd.DataFrame({"threshold": threshold, "net_benefit": tp - fp * harm, "treat_all": treat_all})
