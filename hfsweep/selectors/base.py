@@ -1,0 +1,110 @@
+"""What the selectors share: data frames in and out, and a record of where each column came from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import validate_data
+
+from hfsweep.errors import InputError
+from hfsweep.selectors.columns import Columns, Integers
+
+
+class Selector(TransformerMixin, BaseEstimator, ABC):
+    """A transformer of imputed, unscaled columns. A data frame gives a data frame, an array an array.
+
+    After `fit`, `sources_` maps each output column to the input columns behind it, and `note_` says what
+    was out of the ordinary, or is empty.
+    """
+
+    sources_: dict[str, list[str]]
+
+    @abstractmethod
+    def _fit(self, columns: Columns, y: Any) -> None:
+        """Learn from the training rows and set `sources_`."""
+
+    @abstractmethod
+    def _transform(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Return the columns that `sources_` lists."""
+
+    def fit(self, X: pd.DataFrame | ArrayLike, y: ArrayLike | None = None) -> Self:
+        self._validate_params()
+        columns = Columns.of(self._frame(X, reset=True))
+        if not len(columns.values):
+            raise InputError(f"{type(self).__name__} needs at least one training row.")
+        if not (finite := np.isfinite(columns.values).all(axis=0)).all():
+            name = columns.names[finite.argmin()]
+            raise InputError(f"column {name!r} has missing or infinite values. Impute them before selecting.")
+        self.note_ = ""
+        self.categories_ = columns.categories
+        self._fit(columns, y)
+        if not self.sources_:
+            self._note("no column was kept")
+        return self
+
+    def transform(self, X: pd.DataFrame | ArrayLike) -> pd.DataFrame | NDArray[Any]:
+        self._check_fitted()
+        selected = self._transform(self._frame(X, reset=False))
+        return selected if isinstance(X, pd.DataFrame) else selected.to_numpy(float)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
+        self._check_fitted()
+        return np.array(list(self.sources_), dtype=object)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "sources_"):
+            raise NotFittedError(f"Fit this {type(self).__name__} before using it.")
+
+    def _frame(self, X: pd.DataFrame | ArrayLike, reset: bool) -> pd.DataFrame:
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return X
+        array = check_array(X, estimator=self)
+        validate_data(self, array, reset=reset, skip_check_array=True)
+        return pd.DataFrame(array, columns=[f"x{position}" for position in range(array.shape[1])])
+
+    def _note(self, text: str) -> None:
+        self.note_ = f"{self.note_}; {text}" if self.note_ else text
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
+
+
+class Filter(Selector):
+    """A selector that keeps some of the columns, unchanged and in their order."""
+
+    @abstractmethod
+    def _choose(self, columns: Columns, y: Any) -> Iterable[int]:
+        """Return the positions of the columns to keep."""
+
+    def _fit(self, columns: Columns, y: Any) -> None:
+        self.kept_ = sorted(int(position) for position in self._choose(columns, y))
+        self.sources_ = {columns.names[position]: [columns.names[position]] for position in self.kept_}
+
+    def _transform(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.take(self.kept_, axis=1)
+
+
+class Supervised(BaseEstimator):
+    """Marks a selector that looks at the outcome."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def class_codes(y: ArrayLike | None, columns: Columns) -> Integers:
+    """Number the classes from 0."""
+    labels = np.asarray(y)
+    if labels.shape != columns.values.shape[:1]:
+        raise InputError(f"y should be a 1d array with a label for each of the {len(columns.values)} rows.")
+    return np.unique(labels, return_inverse=True)[1]

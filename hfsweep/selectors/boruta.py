@@ -1,0 +1,87 @@
+"""Keep the columns that a forest finds more useful than shuffled copies of them."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval
+
+from hfsweep.selectors.base import Filter, Supervised, class_codes
+from hfsweep.selectors.columns import Columns, Floats, Integers
+
+BAG_SHARE = 0.632  # the share of the rows that a bootstrap sample holds
+MAX_BAG_ROWS = 5_000
+LEAF_ROWS = 5
+
+
+class Boruta(Supervised, Filter):
+    """Kursa and Rudnicki's all-relevant selection, by the Boruta package, whose parameter names these are.
+
+    A column that is still undecided after `max_iter` rounds is kept, with `tentative`, if its median
+    importance beats that of the best shuffled copy. `feature_scores_` holds the first round's importances.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_estimators": [Interval(Integral, 1, None, closed="left")],
+        "max_depth": [Interval(Integral, 1, 16, closed="both")],
+        "max_iter": [Interval(Integral, 2, None, closed="left")],
+        "perc": [Interval(Real, 0, 100, closed="right")],
+        "alpha": [Interval(Real, 0, 1, closed="right")],
+        "tentative": ["boolean"],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_estimators: int = 50,
+        max_depth: int = 5,
+        max_iter: int = 30,
+        perc: float = 100,
+        alpha: float = 0.05,
+        tentative: bool = True,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.max_iter = max_iter
+        self.perc = perc
+        self.alpha = alpha
+        self.tentative = tentative
+        self.random_state = random_state
+
+    def _choose(self, columns: Columns, y: Any) -> Integers:
+        outcome, varying = class_codes(y, columns), np.flatnonzero(columns.varying)
+        scores, kept = np.zeros(len(columns.names)), varying[:0]
+        if len(varying) and outcome.any():
+            search = self._search(columns.values[:, varying], outcome)
+            # Row 0 is padding, and row 1 the only round in which every column competes.
+            scores[varying] = search.importance_history_[1]
+            # When it rejects nothing, the package lists the undecided columns as confirmed too.
+            undecided = search.support_weak_
+            kept = varying[search.support_ | undecided if self.tentative else search.support_ & ~undecided]
+        self.feature_scores_ = dict(zip(columns.names, scores.tolist(), strict=True))
+        return kept
+
+    def _search(self, values: Floats, outcome: Integers) -> Any:
+        from boruta import BorutaPy
+        from lightgbm import LGBMClassifier
+
+        # LightGBM's random forest, because Boruta grows dozens and scikit-learn's is several times slower.
+        forest = LGBMClassifier(
+            boosting_type="rf",
+            importance_type="gain",
+            subsample=min(BAG_SHARE, MAX_BAG_ROWS / len(values)),
+            subsample_freq=1,
+            feature_fraction_bynode=1 / 3,
+            max_depth=self.max_depth,
+            num_leaves=2**self.max_depth,
+            min_child_samples=LEAF_ROWS,
+            max_bin=31,
+            n_jobs=1,
+            deterministic=True,
+            force_row_wise=True,
+            verbose=-1,
+        )
+        settings = self.get_params()
+        del settings["max_depth"], settings["tentative"]
+        return BorutaPy(forest, **settings).fit(values, outcome)

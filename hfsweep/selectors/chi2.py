@@ -1,0 +1,57 @@
+"""Keep the columns that a chi-squared test ties most closely to the outcome."""
+
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from hfsweep.selectors.association import against_outcome
+from hfsweep.selectors.base import Filter, Supervised, class_codes
+from hfsweep.selectors.columns import Columns, Floats, Integers
+
+
+class Chi2(Supervised, Filter):
+    """Keep the `k` best columns. `feature_scores_` holds every column's statistic.
+
+    `test="contingency"` tests each column's table against the outcome, with numeric columns cut into `bins`
+    groups, and ranks by p-value, since tables differ in size. `test="counts"` is scikit-learn's `chi2`, which
+    reads the values as counts: it depends on their scale and coding, and is here because papers use it.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "k": [Interval(Integral, 1, None, closed="left"), StrOptions({"all"})],
+        "test": [StrOptions({"contingency", "counts"})],
+        "bins": [Interval(Integral, 2, 1_000, closed="both")],
+    }
+
+    def __init__(self, k: int | str = 10, test: str = "contingency", bins: int = 5) -> None:
+        self.k = k
+        self.test = test
+        self.bins = bins
+
+    def _choose(self, columns: Columns, y: Any) -> Integers:
+        outcome = class_codes(y, columns)
+        if self.test == "contingency":
+            tests = against_outcome(columns, outcome, self.bins)
+            scores, ranked = tests.statistic, tests.strongest_first()
+        else:
+            scores = self._count_scores(columns.values, outcome)
+            ranked = np.argsort(-scores, kind="stable")
+        self.feature_scores_ = dict(zip(columns.names, scores.tolist(), strict=True))
+        if isinstance(self.k, str):
+            return ranked
+        if self.k > len(ranked):
+            self._note(f"k={self.k} is above the {len(ranked)} columns; all were kept")
+        return ranked[: self.k]
+
+    def _count_scores(self, values: Floats, outcome: Integers) -> Floats:
+        below_zero = np.minimum(values.min(axis=0), 0)
+        if shifted := np.count_nonzero(below_zero):
+            self._note(
+                f"counts cannot be negative, so {shifted} of the columns were scored from their minimum"
+            )
+        members = outcome == np.arange(outcome.max() + 1)[:, None]
+        observed = members @ (values - below_zero)
+        expected = np.outer(members.mean(axis=1), observed.sum(axis=0))
+        return np.asarray(((observed - expected) ** 2 / np.where(expected > 0, expected, 1)).sum(axis=0))
