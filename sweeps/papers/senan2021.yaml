@@ -93,12 +93,12 @@ experiments:
   cleveland:
     about: Five tuned learners on 60 original and crossed features, one 80/20 split of the Cleveland data.
     datasets:
-      - {name: cleveland_kaggle, positive: 1, missing: []}
+      - {name: cleveland_kaggle, positive: 1, missing: [], categorical: [cp, restecg, slope, ca, thal]}
     selectors: &sixty_features
       - - crosses:
             widths: {age: 10, trestbps: 10, chol: 40, thalach: 40, oldpeak: 0.4}
-            left: [sex, age2, fbs, restecg, exang, thal]
-            right: [cp, trestbps2, chol2, thalach2, oldpeak2, slope, ca]
+            left: [sex, age, fbs, restecg, exang, thal]
+            right: [cp, trestbps, chol, thalach, oldpeak, slope, ca]
         - chi2: {k: all, test: counts}
     learners: [svm, knn, decision_tree, random_forest, logistic]
     prepare: {impute: mean, scale: standard}

@@ -1,0 +1,101 @@
+"""The ways in which a paper may have turned a confusion matrix into figures: which class, which averaging."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsweep.evaluation.metrics import (
+    COUNT_METRICS,
+    Array,
+    cell_metrics,
+    confusion,
+    count_metrics,
+    ratio,
+)
+
+# TP, FP, FN and TN of the data set's positive class.
+Counts = tuple[Array, Array, Array, Array]
+Range = tuple[Array, Array]
+
+PER_CLASS = ("precision", "recall", "specificity", "f1")
+
+
+@dataclass(frozen=True)
+class Reading:
+    positive: int = 1  # 0 for the other class
+    average: str = "binary"
+
+    def __str__(self) -> str:
+        if self.average == "binary":
+            return "for the positive class" if self.positive else "for the negative class"
+        return f"with {self.average} averaging"
+
+    def metrics(self, counts: Counts) -> dict[str, Array]:
+        """As scikit-learn's `pos_label` and `average` give them. Specificity is never averaged."""
+        one, other = count_metrics(*counts), count_metrics(*counts[::-1])
+        share = ratio(counts[0] + counts[2], sum(counts))
+        averaged = {name: self._combine(one, other, name, share) for name in ("precision", "recall", "f1")}
+        return (one if self.positive else other) | averaged
+
+    def measure(
+        self,
+        names: Collection[str],
+        y: Array,
+        predicted: Array,
+        score: Array,
+        fold: Array,
+        kind: str,
+        weights: Array,
+    ) -> dict[str, Array]:
+        """Like `cell_metrics`, for the metrics `names`."""
+        found = self.metrics(confusion(y, predicted, weights))
+        if not set(names) <= set(COUNT_METRICS):
+            flipped = (1 - y, 1 - predicted, 1 - score)
+            found = (
+                cell_metrics(*((y, predicted, score) if self.positive else flipped), fold, kind, weights)
+                | found
+            )
+        return {name: found[name] for name in names if name in found}
+
+    def ranges(self, worst: Counts, best: Counts, shares: Range) -> dict[str, list[Range]]:
+        """Bounds on each metric for the matrices between two corners, one pair for each of its usual forms.
+
+        `shares` bounds the prevalence. Apart from kappa, no metric of one class falls when a right answer
+        is added or rises when a wrong one is, so the corners bound them.
+        """
+        low, high = self._forms(worst, shares, np.minimum), self._forms(best, shares, np.maximum)
+        found = {name: list(zip(low[name], high[name], strict=True)) for name in low}
+        return found | {"kappa": [_kappa_range(worst, best)]}
+
+    def _forms(self, counts: Counts, shares: Range, extreme: np.ufunc) -> dict[str, list[Array]]:
+        one, other = count_metrics(*counts), count_metrics(*counts[::-1])
+        forms = {
+            name: [extreme(*(self._combine(one, other, name, share) for share in shares))]
+            for name in PER_CLASS
+        }
+        if self.average != "binary":
+            # Papers also take F1 from the averaged precision and recall, and specificity from one class.
+            (precision,), (recall,) = forms["precision"], forms["recall"]
+            forms["f1"].append(ratio(2 * precision * recall, precision + recall))
+            forms["specificity"] += [one["specificity"], other["specificity"]]
+        balanced = (one["recall"] + other["recall"]) / 2
+        return forms | {"accuracy": [one["accuracy"]], "mcc": [one["mcc"]], "balanced_accuracy": [balanced]}
+
+    def _combine(self, one: dict[str, Array], other: dict[str, Array], name: str, share: Array) -> Array:
+        if self.average == "micro":
+            return one["accuracy"]
+        weight = {"binary": self.positive, "macro": 0.5, "weighted": share}[self.average]
+        return np.asarray(weight * one[name] + (1 - weight) * other[name])
+
+
+USUAL = (Reading(1), Reading(0), Reading(1, "macro"), Reading(1, "weighted"), Reading(1, "micro"))
+
+
+def _kappa_range(worst: Counts, best: Counts) -> Range:
+    def chance(tp: Array, fp: Array, fn: Array, tn: Array) -> Array:
+        return np.asarray(np.maximum((tp + fp) * (tn + fp) + (tp + fn) * (tn + fn), 1))
+
+    least, most = chance(*np.minimum(worst, best)), chance(*np.maximum(worst, best))
+    low, high = (2 * (tp * tn - fp * fn) for tp, fp, fn, tn in (worst, best))
+    return np.minimum(low / least, low / most), np.maximum(high / least, high / most)
