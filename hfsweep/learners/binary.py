@@ -1,0 +1,61 @@
+"""What our own learners share: checks of the input, and answers made from one score for each row."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier of dense numbers into two classes, whose score is above 0 for the second class."""
+
+    @abstractmethod
+    def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
+        """Learn from rows of both classes, whose weights are all above 0."""
+
+    @abstractmethod
+    def _score(self, X: Floats) -> Floats: ...
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        self._validate_params()
+        values, labels = validate_data(self, X, y, dtype=np.float64, order="C")
+        check_classification_targets(labels)
+        weights = _check_sample_weight(sample_weight, values, dtype=np.float64, ensure_non_negative=True)
+        counted = weights > 0
+        self.classes_ = np.unique(labels[counted])
+        if len(self.classes_) > 2:
+            raise ValueError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
+        if len(self.classes_) < 2:
+            raise ValueError(f"{type(self).__name__} needs rows of two classes, and got only one class.")
+        self._fit(values[counted], labels[counted] == self.classes_[1], weights[counted])
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return self._score(validate_data(self, X, reset=False, dtype=np.float64, order="C"))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(np.intp)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class LogOddsClassifier(BinaryClassifier):
+    """A classifier whose score is the log-odds of the second class."""
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        log_odds = self.decision_function(X)
+        return np.asarray(expit(np.column_stack([-log_odds, log_odds])))

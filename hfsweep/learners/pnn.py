@@ -1,0 +1,87 @@
+"""Berthold and Diamond's probabilistic neural network, trained by dynamic decay adjustment."""
+
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
+from sklearn.utils import gen_batches
+from sklearn.utils._param_validation import Interval
+
+from hfsweep.learners.binary import Floats, LogOddsClassifier, Mask
+
+NARROWEST = 1e-12  # σ² of a prototype that shares its place with a row of the other class
+DISTANCES_AT_ONCE = 1_000_000
+
+
+class Prototypes:
+    """The prototypes of one class: centres, squared widths, and the weight of the rows that each stands for."""
+
+    def __init__(self, features: int) -> None:
+        self.centres = np.empty((0, features))
+        self.widths = np.empty(0)
+        self.counts = np.empty(0)
+
+    def add(self, centre: Floats, width: float, count: float) -> None:
+        self.centres = np.vstack([self.centres, centre])
+        self.widths = np.append(self.widths, width)
+        self.counts = np.append(self.counts, count)
+
+    def distances(self, rows: Floats) -> Floats:
+        """Squared, and exactly 0 at a centre."""
+        return np.asarray(cdist(rows, self.centres, "sqeuclidean"))
+
+    def log_score(self, rows: Floats) -> Floats:
+        """The log of the sum of count × activation. Far from every centre the sum itself would be 0."""
+        batches = gen_batches(len(rows), max(1, DISTANCES_AT_ONCE // len(self.centres)))
+        with np.errstate(divide="ignore"):
+            log_counts = np.log(self.counts)
+        return np.concatenate(
+            [logsumexp(log_counts - self.distances(rows[batch]) / self.widths, axis=1) for batch in batches]
+        )
+
+
+class PNN(LogOddsClassifier):
+    """Cover each class with prototypes whose activation is exp(−d²/σ²).
+
+    When training ends, every row activates a prototype of its own class to at least `theta_plus`, and none
+    of the other class above `theta_minus`. The result depends on the order of the rows.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "theta_plus": [Interval(Real, 0, 1, closed="neither")],
+        "theta_minus": [Interval(Real, 0, 1, closed="neither")],
+    }
+
+    def __init__(self, theta_plus: float = 0.4, theta_minus: float = 0.2) -> None:
+        self.theta_plus = theta_plus
+        self.theta_minus = theta_minus
+
+    def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
+        self.prototypes_ = (Prototypes(X.shape[1]), Prototypes(X.shape[1]))
+        # This ends: a row adds at most one prototype, and widths settle one epoch after the last is added.
+        while self._epoch(X, positive, weights):
+            pass
+
+    def _epoch(self, X: Floats, positive: Mask, weights: Floats) -> bool:
+        """Present every row once, and say whether a prototype was added or shrunk."""
+        # exp(−d²/σ²) ≥ θ where d² ≤ σ² × −ln θ
+        reach, clearance = -np.log(self.theta_plus), -np.log(self.theta_minus)
+        before = [prototypes.widths.copy() for prototypes in self.prototypes_]
+        for prototypes in self.prototypes_:
+            prototypes.counts[:] = 0
+        for row, label, weight in zip(X[:, None], positive.tolist(), weights.tolist(), strict=True):
+            own, other = self.prototypes_[label], self.prototypes_[not label]
+            clear_widths = np.maximum(other.distances(row)[0] / clearance, NARROWEST)
+            (covering,) = (own.distances(row)[0] <= own.widths * reach).nonzero()
+            if len(covering):
+                own.counts[covering[own.widths[covering].argmax()]] += weight
+            else:
+                own.add(row, clear_widths.min(initial=np.inf), weight)
+            np.minimum(other.widths, clear_widths, out=other.widths)
+        return not all(map(np.array_equal, before, (prototypes.widths for prototypes in self.prototypes_)))
+
+    def _score(self, X: Floats) -> Floats:
+        negative, positive = self.prototypes_
+        return positive.log_score(X) - negative.log_score(X)

@@ -1,0 +1,59 @@
+"""Li, Ye and Shi's SVM-KNN: a support vector machine that leaves close calls to its support vectors."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+from sklearn.svm import SVC
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from hfsweep.learners.binary import BinaryClassifier, Floats, Mask
+
+TIE_BREAK = 1e-6  # the share of f(x) in a score that the vote decides
+
+
+class SvmKnn(BinaryClassifier):
+    """The SVM answers where |f(x)| exceeds `margin`; elsewhere the `n_neighbors` nearest support vectors vote.
+
+    Outside the margin the score is f(x). Inside, it is the vote, scaled to stay inside, with f(x) breaking ties.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "C": SVC._parameter_constraints["C"],
+        "gamma": SVC._parameter_constraints["gamma"],
+        # For these two, distance in the kernel's space orders the neighbours as Euclidean distance does.
+        "kernel": [StrOptions({"rbf", "linear"})],
+        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "margin": [Interval(Real, 0, None, closed="left")],
+    }
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        gamma: float | str = "scale",
+        kernel: str = "rbf",
+        n_neighbors: int = 5,
+        margin: float = 1.0,
+    ) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.kernel = kernel
+        self.n_neighbors = n_neighbors
+        self.margin = margin
+
+    def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
+        self.svm_ = SVC(C=self.C, gamma=self.gamma, kernel=self.kernel).fit(
+            X, positive, sample_weight=weights
+        )
+        support = self.svm_.support_
+        self.votes_ = np.where(positive, weights, -weights)[support]
+        self.neighbors_ = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(support))).fit(X[support])
+
+    def _score(self, X: Floats) -> Floats:
+        scores: Floats = self.svm_.decision_function(X)
+        if (close := np.abs(scores) <= self.margin).any():
+            votes = self.votes_[self.neighbors_.kneighbors(X[close], return_distance=False)]
+            lead = votes.sum(axis=1) / np.abs(votes).sum(axis=1)
+            scores[close] = (1 - TIE_BREAK) * self.margin * lead + TIE_BREAK * scores[close]
+        return scores
