@@ -1,5 +1,6 @@
 """One set of resampled patients for each data set, shared by all its seeds and candidates."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -26,38 +27,57 @@ RESAMPLES = 200
 # Large data sets get fewer resamples, so that their intervals stay cheap beside the fits.
 FEWEST_RESAMPLES = 64
 MOST_WEIGHTS = 2_000_000
+# More folds than this are dealt into this many blocks, each large enough to have metrics of its own.
+BLOCKS = 5
 
 
 @dataclass(frozen=True)
 class Draws:
-    """A figure for each seed: on the patients as they are in column 0, then on each resample."""
+    """One figure of one candidate. Each array has a row for each seed."""
 
     seeds: Array
+    # The figure on all test rows, then on each block of folds, then on each resample.
     values: Array
+    # The rows in each block; 0 for one that lacks a class.
+    block_sizes: Array
+    # The share of the patients ever tested that one seed tests: below 1 only for single splits.
+    tested_share: float
 
     @property
     def mean(self) -> float:
-        return float(self.values[:, 0].mean())
+        return float(self.values[:, 0].mean()) if len(self.seeds) else math.nan
+
+    @property
+    def by_block(self) -> Array:
+        return self.values[:, 1 : 1 + BLOCKS]
 
     @property
     def errors(self) -> Array:
-        """How far each resample moves the mean over seeds. NaN where the figure is undefined."""
-        moves = self.values[:, 1:] - self.values[:, :1]
-        return np.asarray(moves.mean(axis=0))
+        """How far each resample moves each seed's figure; not at all where it leaves that undefined."""
+        moves = self.values[:, 1 + BLOCKS :] - self.values[:, :1]
+        return np.where(np.isnan(moves), 0, moves)
+
+    def on(self, seeds: Array) -> "Draws":
+        kept = self.seeds.searchsorted(seeds)
+        return Draws(seeds, self.values[kept], self.block_sizes[kept], self.tested_share)
 
 
 def weighted_sum(terms: Sequence[tuple[float, Draws]]) -> Draws:
     """Paired resample by resample, on the seeds that all terms have. There may be none."""
     seeds = reduce(np.intersect1d, [draws.seeds for _, draws in terms])
-    values = [weight * draws.values[draws.seeds.searchsorted(seeds)] for weight, draws in terms]
-    return Draws(seeds, np.sum(values, axis=0))
+    values = np.sum([weight * draws.on(seeds).values for weight, draws in terms], axis=0)
+    share = max(draws.tested_share for _, draws in terms)
+    return Draws(seeds, values, terms[0][1].on(seeds).block_sizes, share)
 
 
 @lru_cache(maxsize=2)
 def unit_weights(units: int, resamples: int) -> Array:
-    """How often each unit is drawn. Poisson counts leave a unit's weights the same whatever follows it."""
+    """How often each unit is drawn, laid out as `Draws.values`.
+
+    Poisson counts leave a unit's weights the same however many units follow it.
+    """
     drawn = np.random.default_rng(0).poisson(size=(units, resamples))
-    return np.column_stack([np.ones(units), drawn])
+    return np.column_stack([np.ones((units, 1 + BLOCKS)), drawn])
 
 
 class Bootstrap:
@@ -77,19 +97,28 @@ class Bootstrap:
         return np.where(made, self.groups + made.cumsum() - 1, self.group_of[cell.row])
 
     def draws(self, cells: Sequence[HeldOut], measure: Measure = cell_metrics) -> dict[str, Draws]:
-        """Each figure that `measure` gives for all of these cells."""
+        """Each figure that `measure` gives for all of these cells, on the seeds for which it is defined."""
         units = [self.units(cell) for cell in cells]
-        weights = unit_weights(max(self.groups, *(int(unit.max()) + 1 for unit in units)), self.resamples)
-        each = [
-            measure(cell.y, cell.predicted, cell.score, cell.fold, cell.score_kind, weights[unit].T)
-            for cell, unit in zip(cells, units, strict=True)
-        ]
-        seeds = np.array([cell.seed for cell in cells])
-        return {
-            name: Draws(seeds, np.array([figures[name] for figures in each]))
-            for name in each[0]
-            if all(name in figures for figures in each)
-        }
+        drawn = unit_weights(max(self.groups, *(int(unit.max()) + 1 for unit in units)), self.resamples)
+        each, block_sizes = [], []
+        for cell, unit in zip(cells, units, strict=True):
+            in_block = cell.fold[:, None] % BLOCKS == np.arange(BLOCKS)
+            weights = drawn[unit]
+            weights[:, 1 : 1 + BLOCKS] = in_block
+            each.append(measure(cell.y, cell.predicted, cell.score, cell.fold, cell.score_kind, weights.T))
+            size, positives = in_block.sum(axis=0), cell.y @ in_block
+            block_sizes.append(size * (positives > 0) * (positives < size))
+
+        seeds, sizes = np.array([cell.seed for cell in cells]), np.array(block_sizes)
+        real = np.concatenate([cell.row[cell.row != MADE] for cell in cells])
+        share = len(real) / len(cells) / np.count_nonzero(np.bincount(real)) if len(real) else 1.0
+        draws = {}
+        for name in each[0]:
+            if all(name in figures for figures in each):
+                values = np.array([figures[name] for figures in each])
+                defined = ~np.isnan(values[:, 0])
+                draws[name] = Draws(seeds[defined], values[defined], sizes[defined], float(share))
+        return draws
 
 
 def only(metric: str) -> Measure:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import Array, counts_by_score, ranked_together
+from hfsweep.evaluation.metrics import Array, ranked_together
 
 GRID = np.arange(51) / 50
 FEWEST_PATIENTS = 10
@@ -20,7 +20,8 @@ def ranking_curves(cells: Sequence[HeldOut]) -> tuple[pd.DataFrame, pd.DataFrame
     sensitivity, precision = [], []
     for cell in cells:
         for rows in ranked_together(cell.y, cell.fold):
-            tp, fp = np.cumsum(counts_by_score(cell.y[rows], cell.score[rows], np.ones(len(rows))), axis=1)
+            _, place = np.unique(-cell.score[rows], return_inverse=True)
+            tp, fp = (np.bincount(place, cell.y[rows] == label).cumsum() for label in (1, 0))
             if tp[-1] and fp[-1]:
                 recall = tp / tp[-1]
                 sensitivity.append(np.interp(GRID, np.append(0, fp / fp[-1]), np.append(0, recall)))

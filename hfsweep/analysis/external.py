@@ -16,6 +16,6 @@ def external_intervals(external: pd.DataFrame) -> pd.DataFrame:
         as_cell = cohort.assign(cell_id="", seed=0, fold=0, status="ok")
         counts = (len(cohort), int(cohort["y_true"].sum()))
         # The model is fixed, so the cohort's patients are the only source of chance.
-        figures = intervals(one_candidate(as_cell, as_cell), Bootstrap(cohort), factor=1)
+        figures = intervals(one_candidate(as_cell, as_cell), Bootstrap(cohort), fixed_model=True)
         records += [(*key, *counts, metric, *interval) for metric, interval in figures.items()]
     return pd.DataFrame(records, columns=[*COHORT, "rows", "positives", "metric", "mean", "low", "high"])

@@ -1,6 +1,7 @@
 """95% intervals for a candidate's metrics. docs/statistics.md gives the rule and its measured coverage."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,27 +9,48 @@ import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap, Draws, Measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
-from hfsweep.evaluation.metrics import cell_metrics
+from hfsweep.evaluation.metrics import LOSSES, RANK_METRICS, cell_metrics, ratio
 
 Interval = tuple[float, float, float]
 
 Z = 1.959964
-# Resampling predictions misses that other patients would also have trained other models.
-TRAINING_FACTOR = 2.0
 SIGNED = ("kappa", "mcc")
+# Resampling predictions misses that other patients would also have trained other models. That matters most
+# to metrics that move when a model calls more patients positive. These factors, and the weights in
+# `variance`, were set by simulation (benchmarks/interval_coverage.py), not derived.
+TRAINING_FACTOR = 2.0
+SMALLER_FACTORS = {"precision": 1.0} | dict.fromkeys(("accuracy", *RANK_METRICS, *LOSSES), 1.5)
 
 
-def variance(draws: Draws, factor: float = TRAINING_FACTOR) -> float:
+def model_variance(draws: Draws) -> float:
+    """How much the figure differs between fitted models, scaled to one test of every patient."""
+    sizes = draws.block_sizes
+    blocks = np.count_nonzero(sizes, axis=1)
+    if blocks.max() < 2:
+        return float(draws.values[:, 0].var(ddof=1)) * draws.tested_share if len(draws.seeds) > 1 else 0.0
+    share = ratio(sizes, sizes.sum(axis=1, keepdims=True))
+    figures = np.where(sizes > 0, draws.by_block, 0)
+    deviations = figures - (share * figures).sum(axis=1, keepdims=True)
+    return float((share * deviations**2).sum() / (blocks - 1).clip(0).sum())
+
+
+def variance(draws: Draws, factor: float | None = TRAINING_FACTOR) -> float:
+    """Of the mean over seeds. No factor means one fixed model, so that only the patients vary."""
+    if not len(draws.seeds):
+        return math.nan
     errors = draws.errors
-    errors = errors[~np.isnan(errors)]
-    return factor * float(errors.var(ddof=1)) if len(errors) > 1 else math.nan
+    of_mean = float(errors.mean(axis=0).var(ddof=1))
+    if factor is None:
+        return of_mean
+    of_one_seed = float(errors.var(axis=1, ddof=1).mean()) * draws.tested_share
+    unexplained = max(0.0, model_variance(draws) - of_one_seed)
+    return factor * (2 * of_mean + of_one_seed) / 3 + (1 + 2 / len(draws.seeds)) * unexplained
 
 
-def wilson(share: float, size: float, z: float = Z) -> tuple[float, float]:
-    pull = z**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+def wilson(share: float, size: float) -> tuple[float, float]:
+    centre = size * share + Z**2 / 2
+    reach = Z * math.sqrt(size * share * (1 - share) + Z**2 / 4)
+    return max(0.0, (centre - reach) / (size + Z**2)), min(1.0, (centre + reach) / (size + Z**2))
 
 
 def limits(metric: str) -> tuple[float, float]:
@@ -36,6 +58,7 @@ def limits(metric: str) -> tuple[float, float]:
 
 
 def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[float, float]:
+    """Bounds that respect the metric's range. Where no resample moves it, `patients` decides their width."""
     if math.isnan(mean + spread):
         return math.nan, math.nan
     if metric == "log_loss":
@@ -49,17 +72,28 @@ def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[fl
     return min(mean, floor + span * low), max(mean, floor + span * high)
 
 
+def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> defaultdict[str, float]:
+    """How many distinct patients each metric rests on. For most, that is the smaller class."""
+    y = np.concatenate([cell.y for cell in cells])
+    units = np.concatenate([bootstrap.units(cell) for cell in cells])
+    everyone, positives, negatives = (
+        float(np.count_nonzero(np.bincount(some))) for some in (units, units[y == 1], units[y == 0])
+    )
+    called = everyone * float(np.concatenate([cell.predicted for cell in cells]).mean())
+    sizes = {"accuracy": everyone, "brier": everyone, "recall": positives, "specificity": negatives}
+    return defaultdict(lambda: min(positives, negatives), sizes, precision=called)
+
+
 def intervals(
-    cells: Sequence[HeldOut],
-    bootstrap: Bootstrap,
-    measure: Measure = cell_metrics,
-    factor: float = TRAINING_FACTOR,
+    cells: Sequence[HeldOut], bootstrap: Bootstrap, measure: Measure = cell_metrics, fixed_model: bool = False
 ) -> dict[str, Interval]:
-    patients = len(np.unique(np.concatenate([bootstrap.units(cell) for cell in cells])))
-    return {
-        metric: (draws.mean, *bounds(metric, draws.mean, variance(draws, factor), patients / factor))
-        for metric, draws in bootstrap.draws(cells, measure).items()
-    }
+    patients = patients_behind(cells, bootstrap)
+    found = {}
+    for metric, draws in bootstrap.draws(cells, measure).items():
+        factor = None if fixed_model else SMALLER_FACTORS.get(metric, TRAINING_FACTOR)
+        size = patients[metric] / (1 if fixed_model else TRAINING_FACTOR)
+        found[metric] = (draws.mean, *bounds(metric, draws.mean, variance(draws, factor), size))
+    return found
 
 
 def candidate_intervals(

@@ -16,8 +16,6 @@ def mean_difference(pairs: Sequence[tuple[Draws, Draws]], comparisons: int) -> I
     """First minus second, averaged over the pairs. The intervals of all `comparisons` hold together."""
     share = 1 / len(pairs)
     difference = weighted_sum([term for one, other in pairs for term in ((share, one), (-share, other))])
-    if not len(difference.seeds):
-        return math.nan, math.nan, math.nan
     reach = NormalDist().inv_cdf(1 - ERROR_RATE / 2 / comparisons) * math.sqrt(variance(difference))
     return difference.mean, difference.mean - reach, difference.mean + reach
 
@@ -33,7 +31,7 @@ def corrected_best(contenders: Sequence[Draws], direction: int) -> float:
     score on the patients left out of the resample, and it needs no second bootstrap.
     """
     means = np.array([[draws.mean] for draws in contenders])
-    errors = np.nan_to_num([draws.errors for draws in contenders])
+    errors = np.array([draws.errors.mean(axis=0) for draws in contenders])
     errors -= errors.mean(axis=1, keepdims=True)
     picks = np.argmax(direction * (means + errors), axis=0)
     return float(np.take_along_axis(means - errors, picks[None], axis=0).mean())

@@ -9,12 +9,12 @@ from hfsweep.analysis.bootstrap import Bootstrap
 from hfsweep.analysis.curves import FEWEST_PATIENTS
 from hfsweep.analysis.intervals import intervals
 from hfsweep.analysis.predictions import HeldOut
+from hfsweep.evaluation.metrics import LOSSES, METRICS, MIN_CLASS_ROWS
 
 PREFIX = "subgroup:"
 MISSING = "(missing)"
 OTHER = "(other)"
 COLUMNS = ["subgroup", "level", "patients", "rows", "positives", "metric", "mean", "low", "high"]
-DEFINED_FOR_ONE_CLASS = ("accuracy", "brier", "log_loss")
 
 
 def safe_levels(levels: pd.Series, patient: pd.Series) -> pd.Series:
@@ -27,6 +27,14 @@ def safe_levels(levels: pd.Series, patient: pd.Series) -> pd.Series:
     return levels.mask(levels.isin(sizes.index[:small]), OTHER)
 
 
+def measurable(positives: int, negatives: int) -> set[str]:
+    """A bootstrap cannot tell how much a class varies from a handful of its rows."""
+    if min(positives, negatives) >= MIN_CLASS_ROWS:
+        return set(METRICS)
+    by_class = {"recall": positives, "specificity": negatives}
+    return {"accuracy", *LOSSES, *(metric for metric, size in by_class.items() if size)}
+
+
 def subgroup_results(passes: Sequence[HeldOut], rows: pd.DataFrame) -> pd.DataFrame:
     bootstrap = Bootstrap(rows)
     tested = rows[rows["row"].isin(passes[0].row)]
@@ -36,10 +44,10 @@ def subgroup_results(passes: Sequence[HeldOut], rows: pd.DataFrame) -> pd.DataFr
         for level, members in by_level if by_level.ngroups > 1 else ():
             counts = (members["group"].nunique(), len(members), int(members["y"].sum()))
             cells = [cell.take(np.isin(cell.row, members["row"])) for cell in passes]
-            defined = [*DEFINED_FOR_ONE_CLASS, "recall" if members["y"].any() else "specificity"]
+            shown = measurable(counts[2], len(members) - counts[2])
             records += [
                 (column.removeprefix(PREFIX), level, *counts, metric, *interval)
                 for metric, interval in intervals(cells, bootstrap).items()
-                if members["y"].nunique() == 2 or metric in defined
+                if metric in shown
             ]
     return pd.DataFrame(records, columns=COLUMNS)

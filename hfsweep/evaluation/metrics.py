@@ -45,21 +45,27 @@ def count_metrics(tp: Any, fp: Any, fn: Any, tn: Any) -> dict[str, Array]:
     }
 
 
-def counts_by_score(y: Array, score: Array, weights: Array) -> tuple[Array, Array]:
-    """The weight of the positives and of the negatives at each distinct score, highest score first."""
-    order = np.argsort(-score)
-    ranked, weights = score[order], weights[..., order]
-    starts = np.flatnonzero(np.concatenate(([True], ranked[1:] != ranked[:-1])))
-    positive = weights * y[order]
-    return np.add.reduceat(positive, starts, axis=-1), np.add.reduceat(weights - positive, starts, axis=-1)
+def running_totals(score: Array, weights: Array, rows: Array) -> tuple[Array, Array, Array]:
+    """These rows' negated scores and weights, highest score first, and the weight ahead of each place."""
+    rows = rows[np.argsort(-score[rows])]
+    ranked = weights.T[rows]
+    ahead = np.zeros((len(rows) + 1, *ranked.shape[1:]))
+    np.cumsum(ranked, axis=0, out=ahead[1:])
+    return -score[rows], ranked, ahead
 
 
 def rank_metrics(y: Array, score: Array, weights: Array) -> dict[str, Array]:
-    positives, negatives = counts_by_score(y, score, weights)
-    tp, fp = positives.cumsum(axis=-1), negatives.cumsum(axis=-1)
+    """Both are means over the positives, of what is ranked ahead of each one or level with it."""
+    positives, weight, tp = running_totals(score, weights, np.flatnonzero(y == 1))
+    negatives, _, fp = running_totals(score, weights, np.flatnonzero(y == 0))
+    tp_reached = tp[positives.searchsorted(positives, "right")]
+    fp_reached = fp[negatives.searchsorted(positives, "right")]
+    fp_ahead = fp[negatives.searchsorted(positives, "left")]
+    misranked = (weight * (fp_ahead + fp_reached)).sum(axis=0) / 2
+    precision = tp_reached / np.maximum(tp_reached + fp_reached, np.finfo(float).tiny)
     return {
-        "roc_auc": ratio((negatives * (tp - positives / 2)).sum(axis=-1), tp[..., -1] * fp[..., -1], np.nan),
-        "average_precision": ratio((positives * ratio(tp, tp + fp)).sum(axis=-1), tp[..., -1]),
+        "roc_auc": ratio(tp[-1] * fp[-1] - misranked, tp[-1] * fp[-1], np.nan).T,
+        "average_precision": ratio((weight * precision).sum(axis=0), tp[-1]).T,
     }
 
 
