@@ -73,7 +73,7 @@ def possible_at_any_size(figures: Figures, prevalence: tuple[float, float] = (0,
 
 
 def shared_test_set(table: Sequence[tuple[Figures, Reading]], largest: int) -> tuple[int, int] | None:
-    """The rows and positives that most rows of one table fit, if no other test set does as well."""
+    """The rows and positives that most rows of one table fit, if no test set near it does as well."""
     asked = [_Question(countable(figures), reading) for figures, reading in table]
     asked = [question for question in asked if len(question.figures) >= TELLING_FIGURES]
     if len(asked) < FEWEST_SHARING:
@@ -86,9 +86,8 @@ def shared_test_set(table: Sequence[tuple[Figures, Reading]], largest: int) -> t
     if most < max(FEWEST_SHARING, 2 * len(asked) / 3):
         return None
     (rows, positives), *rivals = sorted(fit for fit, count in votes.items() if count == most)
-    # Whatever fits a test set fits its multiples too.
-    alone = all(size % rows == 0 and count * rows == positives * size for size, count in rivals)
-    return (rows, positives) if alone else None
+    # From twice the size on, other fits are no surprise: whatever fits a test set fits its multiples.
+    return None if any(size < 2 * rows for size, _ in rivals) else (rows, positives)
 
 
 @dataclass(frozen=True)

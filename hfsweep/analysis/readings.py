@@ -85,7 +85,7 @@ class Reading:
     def _combine(self, one: dict[str, Array], other: dict[str, Array], name: str, share: Array) -> Array:
         if self.average == "micro":
             return one["accuracy"]
-        weight = {"binary": self.positive, "macro": 0.5, "weighted": share}[self.average]
+        weight = share if self.average == "weighted" else 0.5 if self.average == "macro" else self.positive
         return np.asarray(weight * one[name] + (1 - weight) * other[name])
 
 
