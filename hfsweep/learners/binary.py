@@ -1,18 +1,22 @@
 """What our own learners share: checks of the input, and answers made from one score for each row."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+DISTANCES_AT_ONCE = 1_000_000
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -59,3 +63,9 @@ class LogOddsClassifier(BinaryClassifier):
     def predict_proba(self, X: ArrayLike) -> Floats:
         log_odds = self.decision_function(X)
         return np.asarray(expit(np.column_stack([-log_odds, log_odds])))
+
+
+def squared_distances(rows: Floats, centres: Floats) -> Iterator[Floats]:
+    """From each row to each centre, for a batch of rows at a time so that memory stays bounded."""
+    for batch in gen_batches(len(rows), max(1, DISTANCES_AT_ONCE // len(centres))):
+        yield cdist(rows[batch], centres, "sqeuclidean")

@@ -10,7 +10,8 @@ import numpy as np
 import optax
 from jax.typing import ArrayLike
 
-# XLA sizes its thread pools from this when it first computes. A sweep already has a worker on every core.
+# XLA sizes its thread pools from this when it first computes. A sweep already has a worker on every core,
+# and more threads would round sums differently from one machine to the next.
 os.environ.setdefault("PJRT_NPROC", "1")
 
 Layers = list[tuple[Any, Any]]  # weights and biases

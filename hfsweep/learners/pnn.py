@@ -6,17 +6,15 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
-from sklearn.utils import gen_batches
 from sklearn.utils._param_validation import Interval
 
-from hfsweep.learners.binary import Floats, LogOddsClassifier, Mask
+from hfsweep.learners.binary import Floats, LogOddsClassifier, Mask, squared_distances
 
 NARROWEST = 1e-12  # σ² of a prototype that shares its place with a row of the other class
-DISTANCES_AT_ONCE = 1_000_000
 
 
 class Prototypes:
-    """The prototypes of one class: centres, squared widths, and the weight of the rows that each stands for."""
+    """The prototypes of one class: centres, squared widths, and how many rows each stands for."""
 
     def __init__(self, features: int) -> None:
         self.centres = np.empty((0, features))
@@ -28,18 +26,16 @@ class Prototypes:
         self.widths = np.append(self.widths, width)
         self.counts = np.append(self.counts, count)
 
-    def distances(self, rows: Floats) -> Floats:
+    def distances(self, row: Floats) -> Floats:
         """Squared, and exactly 0 at a centre."""
-        return np.asarray(cdist(rows, self.centres, "sqeuclidean"))
+        return np.asarray(cdist(row[None], self.centres, "sqeuclidean")[0])
 
     def log_score(self, rows: Floats) -> Floats:
         """The log of the sum of count × activation. Far from every centre the sum itself would be 0."""
-        batches = gen_batches(len(rows), max(1, DISTANCES_AT_ONCE // len(self.centres)))
         with np.errstate(divide="ignore"):
             log_counts = np.log(self.counts)
-        return np.concatenate(
-            [logsumexp(log_counts - self.distances(rows[batch]) / self.widths, axis=1) for batch in batches]
-        )
+        batches = squared_distances(rows, self.centres)
+        return np.concatenate([logsumexp(log_counts - batch / self.widths, axis=1) for batch in batches])
 
 
 class PNN(LogOddsClassifier):
@@ -71,10 +67,10 @@ class PNN(LogOddsClassifier):
         before = [prototypes.widths.copy() for prototypes in self.prototypes_]
         for prototypes in self.prototypes_:
             prototypes.counts[:] = 0
-        for row, label, weight in zip(X[:, None], positive.tolist(), weights.tolist(), strict=True):
+        for row, label, weight in zip(X, positive.tolist(), weights.tolist(), strict=True):
             own, other = self.prototypes_[label], self.prototypes_[not label]
-            clear_widths = np.maximum(other.distances(row)[0] / clearance, NARROWEST)
-            (covering,) = (own.distances(row)[0] <= own.widths * reach).nonzero()
+            clear_widths = np.maximum(other.distances(row) / clearance, NARROWEST)
+            (covering,) = (own.distances(row) <= own.widths * reach).nonzero()
             if len(covering):
                 own.counts[covering[own.widths[covering].argmax()]] += weight
             else:

@@ -4,19 +4,18 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from hfsweep.learners.binary import BinaryClassifier, Floats, Mask
+from hfsweep.learners.binary import BinaryClassifier, Floats, Mask, squared_distances
 
 TIE_BREAK = 1e-6  # the share of f(x) in a score that the vote decides
 
 
 class SvmKnn(BinaryClassifier):
-    """The SVM answers where |f(x)| exceeds `margin`; elsewhere the `n_neighbors` nearest support vectors vote.
+    """The SVM answers where |f(x)| exceeds `margin`; elsewhere the nearest support vectors vote.
 
-    Outside the margin the score is f(x). Inside, it is the vote, scaled to stay inside, with f(x) breaking ties.
+    Outside the margin the score is f(x). Inside it is the vote, scaled to stay inside, and f(x) breaks ties.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -46,14 +45,19 @@ class SvmKnn(BinaryClassifier):
         self.svm_ = SVC(C=self.C, gamma=self.gamma, kernel=self.kernel).fit(
             X, positive, sample_weight=weights
         )
-        support = self.svm_.support_
-        self.votes_ = np.where(positive, weights, -weights)[support]
-        self.neighbors_ = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(support))).fit(X[support])
+        self.votes_ = np.where(positive, weights, -weights)[self.svm_.support_]
 
     def _score(self, X: Floats) -> Floats:
         scores: Floats = self.svm_.decision_function(X)
         if (close := np.abs(scores) <= self.margin).any():
-            votes = self.votes_[self.neighbors_.kneighbors(X[close], return_distance=False)]
-            lead = votes.sum(axis=1) / np.abs(votes).sum(axis=1)
+            batches = squared_distances(X[close], self.svm_.support_vectors_)
+            lead = np.concatenate([self._lead(distances) for distances in batches])
             scores[close] = (1 - TIE_BREAK) * self.margin * lead + TIE_BREAK * scores[close]
         return scores
+
+    def _lead(self, distances: Floats) -> Floats:
+        """The second class's lead in the vote, from −1 to 1."""
+        last = min(self.n_neighbors, len(self.votes_)) - 1
+        # All that tie with the last one vote. SVC lists one class first, so cutting ties would favour it.
+        voters = distances <= np.partition(distances, last)[:, [last]]
+        return np.asarray(voters @ self.votes_ / (voters @ np.abs(self.votes_)))

@@ -52,9 +52,11 @@ class Boruta(Supervised, Filter):
     def _choose(self, columns: Columns, y: Any) -> Integers:
         outcome, varying = class_codes(y, columns), np.flatnonzero(columns.varying)
         scores, kept = np.zeros(len(columns.names)), varying[:0]
+        self.n_iter_ = 0
         if len(varying) and outcome.any():
             search = self._search(columns.values[:, varying], outcome)
-            # Row 0 is padding, and row 1 the only round in which every column competes.
+            # Row 0 is padding. In the first round every column still competes.
+            self.n_iter_ = len(search.importance_history_) - 1
             scores[varying] = search.importance_history_[1]
             # When it rejects nothing, the package lists the undecided columns as confirmed too.
             undecided = search.support_weak_

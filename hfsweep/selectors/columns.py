@@ -58,11 +58,17 @@ def _categories(column: pd.Series) -> "pd.Index | None":
     return None if column.dtype.kind in "biuf" else pd.Categorical(column).categories
 
 
+def numbered(categories: pd.Index) -> bool:
+    return categories.dtype.kind in "iuf"
+
+
 def _numbers(column: pd.Series, known: pd.Index) -> Floats:
     array = column.array
-    coded_alike = isinstance(array, pd.Categorical) and array.categories.equals(known)
-    codes = array.codes if isinstance(array, pd.Categorical) and coded_alike else known.get_indexer(array)
-    numbers = known.to_numpy(float) if known.dtype.kind in "iuf" else np.arange(len(known))
+    if isinstance(array, pd.Categorical) and array.categories.equals(known):
+        codes = array.codes
+    else:
+        codes = known.get_indexer(pd.Index(array))
+    numbers = known.to_numpy(float) if numbered(known) else np.arange(len(known))
     # An unknown category has the code -1, and so picks the NaN at the end.
     return np.asarray(np.append(numbers, np.nan)[codes])
 

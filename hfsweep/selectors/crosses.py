@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval
 from hfsweep.errors import InputError
 from hfsweep.selectors.association import against_outcome
 from hfsweep.selectors.base import Selector, Supervised, class_codes
-from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Columns, Floats, check_size, claim_name
+from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Columns, Floats, check_size, claim_name, numbered
 
 FEW_VALUES = 10  # a numeric column with no more than these is crossed as it is
 BANDS = 5  # about as many bands span the middle 90% of any other
@@ -138,9 +138,17 @@ class Crosses(Supervised, Selector):
         ]
 
     def _texts(self, side: Side, values: Floats) -> NDArray[np.str_]:
-        # As Python prints them: a band of fractional width is a float, any other whole number an integer.
-        point = "" if self.widths_.get(side.position, 1) % 1 else ".0"
-        return np.array([str(value + 0).removesuffix(point) + side.ending for value in values.tolist()], str)
+        known = self.categories_[side.position]
+        if known is not None and not numbered(known):
+            labels = known.tolist()
+            texts = ["" if np.isnan(code) else str(labels[int(code)]) for code in values]
+        else:
+            # As Python prints them: a band of fractional width is a float, any other whole number an integer.
+            point = "" if self.widths_.get(side.position, 1) % 1 else ".0"
+            texts = [
+                str(value + 0).removesuffix(point) for value in values.tolist()
+            ]  # + 0 makes -0.0 plain 0.0
+        return np.array([text + side.ending for text in texts], dtype=str)
 
     def _keys(self, banded: list[Floats]) -> Iterator[Floats]:
         """For each pair, numbers that sort as the texts `a_b` do, without a text being made for each row."""
