@@ -1,0 +1,28 @@
+"""Leak-free model sweeps on small clinical data sets, reported against published claims."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hfsweep.errors import InputError
+
+if TYPE_CHECKING:
+    from hfsweep.api import run
+    from hfsweep.runs import Run
+
+__all__ = ["InputError", "Run", "load", "run"]
+_HOMES = {"run": "hfsweep.api", "Run": "hfsweep.runs"}
+
+
+def load(run: str | os.PathLike[str]) -> "Run":
+    """Open a run's folder, also while it is being written."""
+    from hfsweep.runs import Run
+
+    return Run(run)
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on use, so that `hfsweep --help` does not wait for scikit-learn."""
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'hfsweep' has no attribute {name!r}")

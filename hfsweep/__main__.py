@@ -1,0 +1,3 @@
+from hfsweep.cli import main
+
+main()

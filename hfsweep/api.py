@@ -1,0 +1,129 @@
+"""The main job: plan a sweep, compute what its folder lacks, and publish."""
+
+import os
+import time
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich.console import Console
+
+from hfsweep.digest import digest
+from hfsweep.engine import compute
+from hfsweep.errors import InputError
+from hfsweep.plan import Plan, SweepLike, make_plan
+from hfsweep.plan.feasibility import slow_learners
+from hfsweep.publishing import is_published, previous_manifest, publish
+from hfsweep.runs import MANIFEST, Run
+from hfsweep.store.folder import Folder
+from hfsweep.store.lock import locked
+from hfsweep.store.parts import Parts, Recorder, check_format
+from hfsweep.store.records import FORMAT_VERSION
+
+QUICK_TO_PUBLISH = 2_000_000
+"""After an interruption the tables are brought up to date if they have at most this many predictions."""
+
+
+def run_folder(plan: Plan, out: str | os.PathLike[str] | None) -> Folder:
+    return Folder(Path("runs", plan.name) if out is None else out)
+
+
+def run(
+    sweep: SweepLike,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    address: str | None = None,
+    cpus: int | None = None,
+    seeds: int | None = None,
+    fresh: bool = False,
+    report: bool = True,
+    quiet: bool = False,
+) -> Run:
+    """Compute what the folder `out` lacks, then write its tables and report.
+
+    `sweep` is a file, the name of a built-in sweep or paper, or a mapping with a sweep file's keys. Bad input
+    raises `InputError`. A cell that fails is recorded in `results` and raises nothing.
+    """
+    started, console = (
+        time.monotonic(),
+        Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False),
+    )
+    if cpus is not None and cpus < 1:
+        raise InputError("cpus must be at least 1")
+    plan = make_plan(sweep, seeds)
+    for warning in slow_learners(plan.candidates):
+        console.print(warning, style="yellow")
+
+    folder = run_folder(plan, out)
+    with locked(folder):
+        parts, before = Parts(folder), previous_manifest(folder)
+        if before:
+            check_format(before, folder)
+        wanted = set(plan.tables["cells"].cell_id)
+        missing = wanted if fresh else wanted - parts.finished()
+        console.print(
+            f"{plan.name}: {len(wanted):,} cells, {len(wanted) - len(missing):,} done, {len(missing):,} to compute"
+        )
+        this_time = {
+            "invocation": uuid.uuid4().hex[:12],
+            "started_at": _now(),
+            "fresh": fresh,
+            "reused": len(wanted) - len(missing),
+        }
+        manifest = {"format_version": FORMAT_VERSION, **plan.manifest, "plan": _plan_hash(plan)}
+        if (
+            not missing
+            and before.get("plan") == manifest["plan"]
+            and is_published(folder, before, parts.state, report)
+        ):
+            folder.write_json(MANIFEST, before | this_time | {"finished_at": _now()})
+            finished = Run(folder)
+        else:
+            manifest |= this_time | {
+                "finished_at": None,
+                "wall_seconds": None,
+                "machines": before.get("machines", []),
+            }
+            parts.write_plan(manifest, plan.tables)
+            finished = _complete(plan, folder, missing, manifest, address, cpus, console)
+            finished.manifest |= {"finished_at": _now(), "wall_seconds": round(time.monotonic() - started, 1)}
+            finished.recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
+            with console.status("Writing the tables and the report"):
+                publish(finished, report=report, score_external=True)
+    finished.recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
+    return finished
+
+
+def _complete(
+    plan: Plan,
+    folder: Folder,
+    missing: set[str],
+    manifest: dict[str, Any],
+    address: str | None,
+    cpus: int | None,
+    console: Console,
+) -> Run:
+    machines = {} if manifest["fresh"] else {machine["node"]: machine for machine in manifest["machines"]}
+    if missing:
+        recorder = Recorder(folder, manifest["invocation"])
+        try:
+            machines |= compute(plan, missing, recorder, address, cpus, console)
+        except KeyboardInterrupt:
+            if sum(len(c.dataset.y) * len(c.seeds) for c in plan.candidates) <= QUICK_TO_PUBLISH:
+                publish(Run(folder, from_parts=True), analyse=False, report=False)
+            raise
+    Parts(folder).compact(manifest["invocation"])
+    finished = Run(folder, from_parts=True)
+    finished.manifest["machines"] = list(machines.values())
+    return finished
+
+
+def _plan_hash(plan: Plan) -> str:
+    cells, rows = (pd.util.hash_pandas_object(plan.tables[name]).sum() for name in ("cells", "rows"))
+    return digest(plan.manifest, int(cells), int(rows), list(plan.tables["rows"]))
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,197 @@
+"""Arguments in, exit status out. Each command imports what it needs, so that `--help` is instant."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from typer import Argument, Option
+
+from hfsweep.errors import InputError
+
+SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    help="Leak-free model sweeps on small clinical data sets, reported against published claims.",
+    epilog="Exit status: 0 done; 1 some cells failed, or compare found a change; 2 bad input; 130 interrupted.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # Its tracebacks would show local variables, and so patients' rows.
+)
+# Users' names and errors are text, never markup.
+console = Console(markup=False, highlight=False, emoji=False)
+
+SweepName = Annotated[
+    str, Argument(metavar="SWEEP", help="A sweep or paper file, or a built-in one by name.")
+]
+RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder, or s3://bucket/prefix.")]
+Out = Annotated[
+    str | None,
+    Option(metavar="DIR", help="The run's folder, or s3://bucket/prefix.", show_default="runs/NAME"),
+]
+Seeds = Annotated[int | None, Option(min=1, metavar="N", help="Replace every seed count.")]
+
+
+@app.command()
+def run(
+    sweep: SweepName,
+    out: Out = None,
+    address: Annotated[
+        str | None, Option(metavar="RAY", help="Use this Ray cluster: HOST:PORT, or auto.")
+    ] = None,
+    cpus: Annotated[int | None, Option(min=1, metavar="N", help="Use at most this many cores.")] = None,
+    seeds: Seeds = None,
+    fresh: Annotated[bool, Option("--fresh", help="Reuse nothing.")] = False,
+    report: Annotated[bool, Option(help="Write the report as well as the tables.")] = True,
+) -> None:
+    """Compute what the run's folder lacks, then write the report."""
+    from hfsweep import api
+    from hfsweep.overview import print_failures
+    from hfsweep.report.terminal import print_outcome
+
+    try:
+        finished = api.run(sweep, out, address=address, cpus=cpus, seeds=seeds, fresh=fresh, report=report)
+    except KeyboardInterrupt:
+        print("Interrupted. Finished cells are saved; the same command continues.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+    print_outcome(finished, console)
+    print_failures(finished.results, console)
+    console.print(
+        f"\nReport: {finished.folder.shown('report.html')}" if report else f"\nTables: {finished.location}",
+        soft_wrap=True,
+    )
+    raise typer.Exit(0 if (finished.results.status == "ok").all() else SOME_FAILED)
+
+
+@app.command()
+def plan(sweep: SweepName, out: Out = None, seeds: Seeds = None) -> None:
+    """Check a sweep and its data, and count cells, fits and what is done."""
+    from hfsweep.api import run_folder
+    from hfsweep.overview import print_plan
+    from hfsweep.plan import make_plan
+    from hfsweep.store.lock import refuse_foreign
+    from hfsweep.store.parts import Parts
+
+    planned = make_plan(sweep, seeds)
+    folder = run_folder(planned, out)
+    refuse_foreign(folder)
+    print_plan(planned, Parts(folder).finished(), folder.location, console)
+
+
+@app.command()
+def status(run: RunFolder) -> None:
+    """Count done, failed and missing cells, with the errors; also while it runs."""
+    from hfsweep.overview import print_status
+    from hfsweep.runs import snapshot
+
+    found = snapshot(run)
+    print_status(found, console)
+    raise typer.Exit(0 if (found.results.status == "ok").all() else SOME_FAILED)
+
+
+@app.command()
+def report(run: RunFolder) -> None:
+    """Rebuild the tables and the report from the run's files alone."""
+    from hfsweep.publishing import REPORT, republish
+    from hfsweep.report.terminal import print_outcome
+
+    rebuilt = republish(run)
+    print_outcome(rebuilt, console)
+    console.print(f"\nReport: {rebuilt.folder.shown(REPORT)}", soft_wrap=True)
+
+
+@app.command()
+def compare(
+    old: Annotated[str, Argument(help="The baseline run.")],
+    new: Annotated[str, Argument(help="The run to check against it.")],
+    tolerance: Annotated[
+        float | None, Option(min=0, help="The largest difference that is no change.", show_default="1e-9")
+    ] = None,
+    markdown: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the result as Markdown.")
+    ] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the result as JUnit XML.")] = None,
+) -> None:
+    """Show what changed between two runs, and why."""
+    from hfsweep.analysis import changes
+    from hfsweep.report.changes import print_comparison, to_junit, to_markdown
+    from hfsweep.runs import Run
+
+    comparison = changes.compare(Run(old), Run(new), changes.TOLERANCE if tolerance is None else tolerance)
+    print_comparison(comparison, console)
+    for file, write in ((markdown, to_markdown), (junit, to_junit)):
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(write(comparison), encoding="utf-8")
+    raise typer.Exit(0 if comparison.passed else SOME_FAILED)
+
+
+@app.command()
+def init(
+    file: Annotated[Path, Argument(help="Your data: CSV, TSV, text, Excel or Parquet.")],
+    target: Annotated[str, Option(metavar="COLUMN", help="The column with the outcome.")],
+    positive: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="The label that counts as an event; repeatable.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The sweep file to write.")] = None,
+    header: Annotated[
+        str | None, Option(metavar="LINE", help="The line of the column names, or false.")
+    ] = None,
+    sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
+    delimiter: Annotated[str | None, Option(help="What separates the columns.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark.")] = None,
+    encoding: Annotated[str | None, Option(help="The text encoding.")] = None,
+) -> None:
+    """Write a commented sweep for your own file."""
+    from hfsweep.starter import write_starter
+
+    line = {"true": True, "false": False}.get(header.lower(), header) if header else None
+    settings = {
+        "header": line,
+        "sheet": sheet,
+        "delimiter": delimiter,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    write_starter(
+        file,
+        target,
+        out,
+        positive,
+        console,
+        **{key: value for key, value in settings.items() if value is not None},
+    )
+
+
+@app.command()
+def predict(
+    run: RunFolder,
+    file: Annotated[Path, Argument(help="The new rows.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the predictions.")] = None,
+    candidate: Annotated[str | None, Option(help="Use this candidate and not the best one.")] = None,
+    dataset: Annotated[str | None, Option(help="The data set to train on, if the run has several.")] = None,
+) -> None:
+    """Refit the best (or a named) candidate on all rows, and score new ones."""
+    from hfsweep.predictor import predict_file
+    from hfsweep.runs import Run
+
+    predict_file(Run(run), file, out, candidate, dataset, console)
+
+
+@app.command("list")
+def list_built_ins() -> None:
+    """List the data sets, selectors, learners, sweeps and papers."""
+    from hfsweep.overview import print_built_ins
+
+    print_built_ins(console)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="hfsweep")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,67 @@
+"""Cuts the missing cells into batches: large enough to share prepared folds, small enough to spread."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hfsweep.evaluation.units import Batch, Work
+from hfsweep.plan.candidates import Candidate
+from hfsweep.plan.costs import fold_cost, selection_cost
+
+BATCH_SECONDS = 1.5
+WORK_PER_PREPARATION = 8
+"""Learners are bundled until they outweigh the preparation that they share by this factor."""
+MAX_BATCH_UNITS = 2_000
+
+
+@dataclass(frozen=True)
+class Costed:
+    candidate: Candidate
+    fitting: float
+    selection: float
+
+
+def make_batches(candidates: Sequence[Candidate], missing: set[str]) -> list[Batch]:
+    """Longest first, so that no core is left with a long one at the end."""
+    waiting = set(missing)
+    sharing_folds: dict[tuple[str, str, str, int], list[tuple[str, Costed]]] = defaultdict(list)
+    for candidate in candidates:
+        costed = Costed(candidate, fold_cost(candidate), selection_cost(candidate))
+        data, protocol, leaks = (candidate.columns[name] for name in ("data_id", "protocol", "leaks"))
+        for seed in sorted(candidate.seeds):
+            if (cell_id := candidate.cell_id(seed)) in waiting:
+                waiting.remove(cell_id)  # Two names for the same data share their cells.
+                sharing_folds[data, protocol, leaks, seed].append((cell_id, costed))
+
+    ranked = []
+    for (data_id, _, _, seed), cells in sharing_folds.items():
+        folds = cells[0][1].candidate.fold_count
+        for bundle, cost in _bundles(cells):
+            per_batch = max(1, min(folds, int(BATCH_SECONDS / cost), MAX_BATCH_UNITS // len(bundle)))
+            for first in range(0, folds, per_batch):
+                numbers = tuple(range(first, min(first + per_batch, folds)))
+                units = tuple((work, numbers) for work in bundle)
+                # The folds of a cell stay next to each other, so that it is soon finished and saved.
+                ranked.append((cost * per_batch, Batch(data_id, seed, folds, units)))
+    return [batch for _, batch in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+def _bundles(cells: list[tuple[str, Costed]]) -> Iterator[tuple[list[Work], float]]:
+    """Cells to compute side by side, with their cost for one fold.
+
+    A learner's cells stay together whatever their selectors, since selectors that agree share one fit.
+    """
+    by_learner: dict[object, list[tuple[str, Costed]]] = defaultdict(list)
+    for cell in sorted(cells, key=lambda cell: -cell[1].fitting):
+        by_learner[cell[1].candidate.recipe.learner].append(cell)
+    preparation = sum({costed.candidate.recipe.selectors: costed.selection for _, costed in cells}.values())
+    bundle: list[Work] = []
+    cost = 0.0
+    for position, group in enumerate(by_learner.values(), 1):
+        for cell_id, costed in group:
+            share = costed.fitting + costed.selection / len(by_learner)
+            bundle.append(Work(cell_id, costed.candidate.recipe, costed.candidate.timeout, share))
+            cost += costed.fitting
+        if cost >= max(BATCH_SECONDS / 2, WORK_PER_PREPARATION * preparation) or position == len(by_learner):
+            yield bundle, cost + preparation
+            bundle, cost = [], 0.0

@@ -1,0 +1,89 @@
+"""Collects the folds of each cell until it is finished, and keeps count of the work that is left."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from hfsweep.evaluation.units import Batch, FinishedCell, FoldResult, Outcome, Work
+
+
+@dataclass(slots=True)
+class OpenCell:
+    work: Work
+    fold_count: int
+    folds: dict[int, FoldResult]
+    seconds: float = 0.0
+
+
+class Tally:
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        self._open = {work.cell_id: OpenCell(work, b.fold_count, {}) for b in batches for work, _ in b.units}
+        self.total, self.failed = len(self._open), 0
+        # By learner, since the estimates are wrong by a factor of their own for each.
+        self._estimated_left: dict[str, float] = defaultdict(float)
+        self._estimated_done: dict[str, float] = defaultdict(float)
+        self._spent: dict[str, float] = defaultdict(float)
+        for cell in self._open.values():
+            self._estimated_left[cell.work.recipe.learner.name] += cell.work.fold_cost * cell.fold_count
+
+    @property
+    def finished(self) -> int:
+        return self.total - len(self._open)
+
+    def remainder(self, batch: Batch) -> Batch | None:
+        """What is still wanted of a batch."""
+        units = []
+        for work, numbers in batch.units:
+            if (cell := self._open.get(work.cell_id)) and (
+                left := [n for n in numbers if n not in cell.folds]
+            ):
+                units.append((work, tuple(left)))
+        return replace(batch, units=tuple(units)) if units else None
+
+    def time_left(self, cell_id: str) -> float:
+        cell = self._open[cell_id]
+        return cell.work.timeout - cell.seconds
+
+    def add(self, outcomes: Iterable[Outcome], node: str) -> list[FinishedCell]:
+        finished = []
+        for outcome in outcomes:
+            cell = self._open.get(outcome.cell_id)
+            if cell is None or outcome.fold in cell.folds:
+                continue
+            cell.seconds += outcome.seconds
+            learner = cell.work.recipe.learner.name
+            if outcome.result is not None:
+                cell.folds[outcome.fold] = replace(
+                    outcome.result, details=outcome.result.details | {"seconds": outcome.seconds}
+                )
+                self._estimated_left[learner] -= cell.work.fold_cost
+                self._estimated_done[learner] += cell.work.fold_cost
+                self._spent[learner] += outcome.seconds
+            if outcome.error is not None:
+                finished.append(self._close(cell, "failed", outcome.error, node))
+            elif outcome.timed_out or cell.seconds > cell.work.timeout:
+                error = f"ran for more than the timeout of {cell.work.timeout:g} s"
+                finished.append(self._close(cell, "timeout", error, node))
+            elif len(cell.folds) == cell.fold_count:
+                finished.append(self._close(cell, "ok", None, node))
+        return finished
+
+    def _close(self, cell: OpenCell, status: str, error: str | None, node: str) -> FinishedCell:
+        del self._open[cell.work.cell_id]
+        self.failed += status != "ok"
+        self._estimated_left[cell.work.recipe.learner.name] -= cell.work.fold_cost * (
+            cell.fold_count - len(cell.folds)
+        )
+        folds = [cell.folds[number] for number in range(cell.fold_count)] if status == "ok" else []
+        return FinishedCell(cell.work.cell_id, status, error, cell.seconds, node, folds)
+
+    def core_seconds(self) -> tuple[float, float]:
+        """Spent so far, and expected for the rest."""
+        spent, done = sum(self._spent.values()), sum(self._estimated_done.values())
+        usual = spent / done if done else 1.0
+        # A learner's own factor takes over as its folds come in; the first ones also pay for imports.
+        factor = {
+            name: (self._spent[name] + 3 * usual) / (self._estimated_done[name] + 3)
+            for name in self._estimated_left
+        }
+        return spent, sum(max(left, 0) * factor[name] for name, left in self._estimated_left.items())

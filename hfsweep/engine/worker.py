@@ -1,0 +1,53 @@
+"""What runs in a Ray worker."""
+
+import os
+import pickle
+import platform
+import time
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import ray
+
+from hfsweep.data import Dataset
+from hfsweep.evaluation.evaluate import evaluate
+from hfsweep.evaluation.units import Batch, Outcome
+from hfsweep.learners import learner_class
+from hfsweep.plugins import ModuleSource, make_importable
+
+REPORT_SECONDS = 0.25
+"""Outcomes are sent after a unit if this long has passed, so silence means that one unit is taking long."""
+
+
+def machine() -> dict[str, Any]:
+    return {"node": ray.util.get_node_ip_address(), "platform": platform.platform(), "cpus": os.cpu_count()}
+
+
+@lru_cache(maxsize=2)
+def _shared(reference: "ray.ObjectRef[Any]") -> Dataset:
+    plugins: Mapping[str, ModuleSource]
+    dataset: Dataset
+    dataset, plugins = ray.get(reference)
+    make_importable(plugins)
+    return dataset
+
+
+def work(shared: "ray.ObjectRef[Any]", pickled_batch: bytes) -> Iterator[bytes]:
+    """Lists of outcomes, pickled. The first is empty and says that the cells' time has started."""
+    dataset = _shared(shared)
+    batch: Batch = pickle.loads(pickled_batch)
+    for learner in {
+        work.recipe.learner.name for work, _ in batch.units if work.recipe.learner.prototype is None
+    }:
+        learner_class(learner)  # An import is not the cell's time.
+    waiting: list[Outcome] = []
+    yield pickle.dumps(waiting)
+    sent_at = time.monotonic()
+    for outcome in evaluate(dataset, batch):
+        waiting.append(outcome)
+        if time.monotonic() - sent_at >= REPORT_SECONDS:
+            yield pickle.dumps(waiting)
+            waiting, sent_at = [], time.monotonic()
+    if waiting:
+        yield pickle.dumps(waiting)

@@ -1,0 +1,102 @@
+"""The core loop: prepare a fold, fit each cell on it, and score the held-out rows."""
+
+import hashlib
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hfsweep.data.dataset import Dataset
+from hfsweep.evaluation.fitting import fit_fold, fitting, one_quiet_thread
+from hfsweep.evaluation.folds import Fold, Sample
+from hfsweep.evaluation.metrics import confusion
+from hfsweep.evaluation.selection import describe_selection
+from hfsweep.evaluation.units import Batch, FoldResult, Outcome
+from hfsweep.spec.description import as_json
+from hfsweep.spec.protocol import Recipe
+
+MAX_ERROR_LENGTH = 1000
+
+
+def evaluate(dataset: Dataset, batch: Batch) -> Iterator[Outcome]:
+    """An outcome for each unit, fold by fold. A cell that has failed or run out of time is not continued."""
+    first = batch.units[0][0].recipe
+    sample = Sample(dataset, first.protocol, first.leaks, batch.seed)
+    spent, stopped = defaultdict[str, float](float), set[str]()
+    with one_quiet_thread():
+        for number in sorted({number for _, numbers in batch.units for number in numbers}):
+            scorer = FoldScorer(sample.fold(number))
+            for work, numbers in batch.units:
+                if number not in numbers or work.cell_id in stopped:
+                    continue
+                start, result, error = time.perf_counter(), None, None
+                try:
+                    result = scorer.score(work.recipe)
+                except (Exception, SystemExit) as failure:
+                    error = f"{type(failure).__name__}: {failure}"[:MAX_ERROR_LENGTH]
+                seconds = time.perf_counter() - start
+                spent[work.cell_id] += seconds
+                if error or spent[work.cell_id] > work.timeout:
+                    stopped.add(work.cell_id)
+                yield Outcome(work.cell_id, number, seconds, result, error)
+
+
+class FoldScorer:
+    """Scores recipes on one fold. Those whose selectors leave the learner equal inputs share one fit."""
+
+    def __init__(self, fold: Fold) -> None:
+        self.fold = fold
+        self._selections: dict[Any, tuple[bytes, dict[str, Any], list[str]]] = {}
+        self._fits: dict[Any, tuple[FoldResult, list[str]]] = {}
+
+    def score(self, recipe: Recipe) -> FoldResult:
+        with fitting(recipe, self.fold):
+            if recipe.selectors not in self._selections:
+                self._selections[recipe.selectors] = self._select(recipe)
+            inputs, selection, selection_notes = self._selections[recipe.selectors]
+            if (key := (inputs, recipe.learner)) not in self._fits:
+                self._fits[key] = self._fit(recipe)
+        result, notes = self._fits[key]
+        return replace(
+            result, details=result.details | selection | {"note": "; ".join(selection_notes + notes) or None}
+        )
+
+    def _select(self, recipe: Recipe) -> tuple[bytes, dict[str, Any], list[str]]:
+        looks_inside = recipe.protocol.tuning or recipe.protocol.learns_decision
+        inputs = hashlib.sha256()
+        for fold in (self.fold, *(self.fold.inner if looks_inside else ())):
+            prepared = fold.prepared(recipe.selectors)
+            for matrix in (prepared.X, prepared.X_held_out):
+                inputs.update(repr(matrix.shape).encode())
+                inputs.update(np.ascontiguousarray(matrix).ravel().data)
+        features, scores, notes = describe_selection(self.fold.prepared(recipe.selectors).steps)
+        finite = scores and {
+            name: float(score) if np.isfinite(score) else None for name, score in scores.items()
+        }
+        return (
+            inputs.digest(),
+            {"features": features, "feature_scores": as_json(finite) if finite else None},
+            notes,
+        )
+
+    def _fit(self, recipe: Recipe) -> tuple[FoldResult, list[str]]:
+        fold, prepared = self.fold, self.fold.prepared(recipe.selectors)
+        fit = fit_fold(fold, recipe)
+        predicted, score = fit.model.decide(prepared.X_held_out.copy())
+        details = {"params": as_json(fit.params), "threshold": fit.model.threshold, "train_rows": len(fold.y)}
+        if recipe.protocol.train_metrics:
+            # The rows that the learner was fitted on, as papers report them: resampled ones too.
+            fitted_on = fold.problem(recipe.selectors, fit.model.resample)
+            counts = confusion(fitted_on.y, fit.model.predict(fitted_on.X.copy()), np.ones(len(fitted_on.y)))
+            details |= dict(
+                zip(("train_tp", "train_fp", "train_fn", "train_tn"), map(int, counts), strict=True)
+            )
+            details["train_rows"] = len(fitted_on.y)
+        trials = [(as_json(trial.params), trial.value, trial.state) for trial in fit.trials]
+        rows = fold.sample.rows[fold.test]
+        return FoldResult(
+            rows, fold.y_held_out, predicted, score, fit.model.score_kind, details, trials
+        ), fit.notes

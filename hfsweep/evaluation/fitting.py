@@ -1,0 +1,140 @@
+"""Fits a recipe on a fold's training rows. Evaluation and refitting both come through here."""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+from hfsweep.data.dataset import Dataset
+from hfsweep.evaluation.folds import Fold, Sample
+from hfsweep.evaluation.model import Calibrator, Model, fit_learner, takes_weights, threshold_for
+from hfsweep.evaluation.randomness import random_state
+from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
+from hfsweep.evaluation.tuning import Search, Trial
+from hfsweep.learners import learner_class, search_space
+from hfsweep.learners.building import build_learner
+from hfsweep.spec.protocol import Recipe, Sensitivity
+from hfsweep.spec.step import Step
+
+BASELINE = Step("baseline")
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    params: dict[str, Any]
+    trials: list[Trial]
+    notes: list[str]
+
+
+def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
+    step, protocol, notes = recipe.learner, recipe.protocol, []
+    seed = random_state(fold.sample.seed, fold.number, "fit")
+    if len(np.unique(fold.y)) < 2:
+        raise ValueError("the training rows hold one class only; try stratified folds")
+    if not fold.prepared(recipe.selectors).X.shape[1]:
+        notes.append("no feature was kept, so the commoner class is predicted")
+        return Fit(_fit_model(fold, recipe, {}, seed), {}, [], notes)
+    resample = _resampling(recipe)
+    if (protocol.resample, resample) == ("weights", "oversample"):
+        notes.append(f"{step.name} takes no weights, so the rarer class was oversampled")
+    if resample == "smote" and smote_neighbours(fold.y) < SMOTE_NEIGHBOURS:
+        notes.append(f"SMOTE had only {smote_neighbours(fold.y)} neighbours")
+
+    tuned, trials = dict[str, Any](), list[Trial]()
+    if protocol.tuning and search_space(step):
+        usable = [inner for inner in fold.inner if inner.prepared(recipe.selectors).X.shape[1]]
+        if usable:
+            problems = [inner.problem(recipe.selectors, resample) for inner in usable]
+            search_seed = random_state(fold.sample.seed, fold.number, "search")
+            tuned, trials = Search(step, problems, protocol, seed, search_seed).run()
+        else:
+            notes.append("no tuning fold kept a feature, so the learner is untuned")
+    model = _fit_model(fold, recipe, tuned, seed)
+    _learn_decision(model, fold, recipe, tuned, seed)
+    return Fit(model, {**step.fixed, **tuned}, trials, notes)
+
+
+def _resampling(recipe: Recipe) -> str:
+    if "resample_before_split" in recipe.leaks or recipe.learner.name == BASELINE.name:
+        return "none"
+    if recipe.protocol.resample != "weights":
+        return recipe.protocol.resample
+    prototype = recipe.learner.prototype
+    kind = learner_class(recipe.learner.name) if prototype is None else type(prototype)
+    return "weights" if takes_weights(kind) else "oversample"
+
+
+def _fit_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
+    if fold.prepared(recipe.selectors).X.shape[1]:
+        learner, resample = build_learner(recipe.learner, seed, tuned), _resampling(recipe)
+    else:
+        learner, resample = build_learner(BASELINE, seed), "none"
+    problem = fold.problem(recipe.selectors, resample)
+    if recipe.learner.is_plugin:
+        problem = problem.copy()
+    model = Model(learner, resample, random_state=random_state(fold.sample.seed, fold.number, "resample"))
+    return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights))
+
+
+def _learn_decision(model: Model, fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> None:
+    """Calibration and threshold come from scores on inner folds, whose held-out rows are never resampled."""
+    protocol = recipe.protocol
+    if isinstance(protocol.threshold, float):
+        model.threshold = protocol.threshold
+    if not protocol.learns_decision:
+        return
+    y = np.concatenate([inner.y_held_out for inner in fold.inner])
+    score = np.concatenate(
+        [
+            _fit_model(inner, recipe, tuned, seed).decide(inner.prepared(recipe.selectors).X_held_out.copy())[
+                1
+            ]
+            for inner in fold.inner
+        ]
+    )
+    if protocol.calibrate:
+        calibrator = Calibrator(protocol.calibrate, model.score_kind).fit(score, y)
+        model.calibrator, score = FrozenEstimator(calibrator), calibrator.predict(score)
+    if isinstance(protocol.threshold, Sensitivity):
+        model.threshold = threshold_for(protocol.threshold.sensitivity, score, y)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_imported: int) -> ThreadpoolController:
+    """Finding them takes longer than a small fit, so it is done again only after an import."""
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_quiet_thread() -> Iterator[None]:
+    """One thread gives the same sums on any machine. A search visits settings that do not converge."""
+    with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@contextmanager
+def fitting(recipe: Recipe, fold: Fold) -> Iterator[None]:
+    """Our own steps were checked when the sweep was read, and the encoder lets only finite values through."""
+    trusted = not any(step.is_plugin for step in (*recipe.selectors, recipe.learner))
+    if not trusted:
+        np.random.seed(random_state(fold.sample.seed, fold.number, "fit"))  # For code that draws from it.
+    with config_context(assume_finite=trusted, skip_parameter_validation=trusted):
+        yield
+
+
+def fit_all_rows(dataset: Dataset, recipe: Recipe, seed: int) -> Pipeline:
+    """The pipeline that was evaluated, tuned and fitted on every row."""
+    fold = Sample(dataset, recipe.protocol, recipe.leaks, seed).whole
+    with one_quiet_thread(), fitting(recipe, fold):
+        model = fit_fold(fold, recipe).model
+    return Pipeline([*fold.prepared(recipe.selectors).steps, ("model", model)])

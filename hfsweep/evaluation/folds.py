@@ -1,0 +1,133 @@
+"""The folds of one data set and seed. Each is prepared once, for all the learners and trials that use it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.data.dataset import Dataset
+from hfsweep.evaluation.metrics import Array
+from hfsweep.evaluation.preparation import Cleaner, Encoder
+from hfsweep.evaluation.randomness import random_state
+from hfsweep.evaluation.resampling import balance, made_up_rows
+from hfsweep.evaluation.selection import fit_selectors
+from hfsweep.evaluation.splits import held_out_sets, training_set
+from hfsweep.evaluation.units import NO_ROW
+from hfsweep.learners.record import Problem
+from hfsweep.spec.protocol import Protocol, Validation
+from hfsweep.spec.step import Step
+
+Steps = list[tuple[str, Any]]
+
+
+class Sample:
+    """The records that a protocol evaluates on. All leaks take effect here and in `Fold.prepared`."""
+
+    def __init__(self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
+        self.protocol, self.leaks, self.seed = protocol, leaks, seed
+        self.features, self.y, self.rows = dataset.features(leaks), dataset.y, dataset.rows
+        self.groups = dataset.groups(leaks)
+        by = protocol.validation.by
+        self.sites = None if by is None else pd.factorize(dataset.extras[by], sort=True)[0]
+        if "resample_before_split" in leaks:
+            self._add_made_up_rows()
+
+    def _add_made_up_rows(self) -> None:
+        state = random_state(self.seed, 0, "resample")
+        made, origins = made_up_rows(self.features, self.y, self.protocol.resample, state)
+        self.features = pd.concat([self.features, made], ignore_index=True)
+        self.y = np.concatenate([self.y, self.y[origins]])
+        self.rows = np.concatenate([self.rows, np.full(len(made), NO_ROW)])
+        if self.groups is not None:
+            self.groups = np.concatenate([self.groups, self.groups.max() + 1 + np.arange(len(made))])
+        if self.sites is not None:
+            self.sites = np.concatenate([self.sites, self.sites[origins]])
+
+    @cached_property
+    def held_out(self) -> list[Array]:
+        return held_out_sets(self.protocol.validation, self.y, self.groups, self.seed, self.sites)
+
+    def fold(self, number: int) -> "Fold":
+        test = self.held_out[number]
+        return Fold(self, number, training_set(test, len(self.y), self.groups), test)
+
+    @cached_property
+    def whole(self) -> "Fold":
+        """All records as training rows."""
+        everything = np.arange(len(self.y))
+        return Fold(self, 0, everything, everything[:0])
+
+
+@dataclass
+class Prepared:
+    """A fold's rows as a learner takes them, with the fitted steps that made them so."""
+
+    steps: Steps
+    X: Array
+    X_held_out: Array
+    problems: dict[str, Problem] = field(default_factory=dict)
+
+
+class Fold:
+    def __init__(self, sample: Sample, number: int, train: Array, test: Array) -> None:
+        self.sample, self.number, self.train, self.test = sample, number, train, test
+        self.y, self.y_held_out = sample.y[train], sample.y[test]
+        self._prepared: dict[tuple[Step, ...], Prepared] = {}
+
+    @cached_property
+    def inner(self) -> list["Fold"]:
+        """Folds of the training rows alone, for tuning, calibration and thresholds."""
+        groups = None if self.sample.groups is None else self.sample.groups[self.train]
+        validation = Validation(folds=self.sample.protocol.inner_folds)
+        seed = random_state(self.sample.seed, self.number, "tuning_folds")
+        return [
+            Fold(
+                self.sample,
+                self.number,
+                self.train[training_set(test, len(self.y), groups)],
+                self.train[test],
+            )
+            for test in held_out_sets(validation, self.y, groups, seed)
+        ]
+
+    def prepared(self, selectors: tuple[Step, ...]) -> Prepared:
+        if selectors not in self._prepared:
+            if "prepare_before_split" in self.sample.leaks and self is not self.sample.whole:
+                whole = self.sample.whole.prepared(selectors)
+                self._prepared[selectors] = Prepared(whole.steps, whole.X[self.train], whole.X[self.test])
+            else:
+                self._prepared[selectors] = self._prepare(selectors)
+        return self._prepared[selectors]
+
+    def problem(self, selectors: tuple[Step, ...], resample: str) -> Problem:
+        prepared = self.prepared(selectors)
+        if resample not in prepared.problems:
+            training = balance(
+                prepared.X, self.y, resample, random_state(self.sample.seed, self.number, "resample")
+            )
+            prepared.problems[resample] = Problem(*training, prepared.X_held_out, self.y_held_out)
+        return prepared.problems[resample]
+
+    @cached_property
+    def _cleaned(self) -> tuple[Cleaner, pd.DataFrame, pd.DataFrame]:
+        features, prepare = self.sample.features, self.sample.protocol.prepare
+        cleaner = Cleaner(prepare.impute, prepare.outliers, prepare.bins)
+        return (
+            cleaner,
+            cleaner.fit_transform(features.take(self.train)),
+            cleaner.transform(features.take(self.test)),
+        )
+
+    def _prepare(self, selectors: tuple[Step, ...]) -> Prepared:
+        cleaner, training, held_out = self._cleaned
+        state = random_state(self.sample.seed, self.number, "select")
+        fitted, training = fit_selectors(selectors, training, self.y, state)
+        encoder = Encoder(self.sample.protocol.prepare.scale)
+        X = encoder.fit_transform(training)
+        if len(held_out):
+            for _, selector in fitted:
+                held_out = selector.transform(held_out)
+        X_held_out = encoder.transform(held_out) if len(held_out) else X[:0]
+        return Prepared([("clean", cleaner), *fitted, ("encode", encoder)], X, X_held_out)

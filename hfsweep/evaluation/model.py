@@ -1,0 +1,114 @@
+"""The last step of every pipeline: resample, fit the learner, calibrate its score and apply a threshold."""
+
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import logit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import has_fit_parameter
+
+from hfsweep.evaluation.metrics import Array
+from hfsweep.evaluation.resampling import balance
+from hfsweep.learners.building import predict_with_score, score_kind
+
+
+class Model(ClassifierMixin, BaseEstimator):
+    """A learner for the classes 0 and 1. `calibrator` and `threshold` were learned on inner folds."""
+
+    def __init__(
+        self,
+        learner: Any,
+        resample: str = "none",
+        calibrator: FrozenEstimator | None = None,
+        threshold: float | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.learner = learner
+        self.resample = resample
+        self.calibrator = calibrator
+        self.threshold = threshold
+        self.random_state = random_state
+
+    def fit(self, X: Array, y: Any) -> Self:
+        balanced = balance(X, np.asarray(y, dtype=int), self.resample, self.random_state)
+        return self.adopt(fit_learner(clone(self.learner), *balanced))
+
+    def adopt(self, fitted: Any) -> Self:
+        """Take a learner that was fitted on rows which are resampled already, and shared with others."""
+        self.learner_ = fitted
+        self.classes_ = np.array([0, 1])
+        return self
+
+    @property
+    def score_kind(self) -> str:
+        return "probability" if self.calibrator is not None else score_kind(self.learner)
+
+    def decide(self, X: Array) -> tuple[Array, Array]:
+        """A class and a score for each row."""
+        predicted, score = predict_with_score(self.learner_, X)
+        if self.calibrator is not None:
+            score = self.calibrator.predict(score)
+            predicted = score > 0.5
+        if self.threshold is not None:
+            predicted = score >= self.threshold
+        return predicted.astype(np.int64), score
+
+    def predict(self, X: Array) -> Array:
+        return self.decide(X)[0]
+
+    @available_if(lambda self: self.score_kind == "probability")
+    def predict_proba(self, X: Array) -> Array:
+        score = self.decide(X)[1]
+        return np.column_stack([1 - score, score])
+
+    @available_if(lambda self: self.score_kind == "margin")
+    def decision_function(self, X: Array) -> Array:
+        return self.decide(X)[1]
+
+
+class Calibrator(BaseEstimator):
+    """Maps a learner's scores to the share of positives that it was seen to give them."""
+
+    def __init__(self, method: str = "sigmoid", score_kind: str = "probability") -> None:
+        self.method = method
+        self.score_kind = score_kind
+
+    def fit(self, score: Array, y: Array) -> Self:
+        if self.method == "isotonic":
+            self.curve_ = IsotonicRegression(out_of_bounds="clip").fit(score, y)
+        else:
+            # The light penalty keeps the slope finite where the scores separate the classes.
+            self.curve_ = make_pipeline(StandardScaler(), LogisticRegression(C=100)).fit(self._odds(score), y)
+        return self
+
+    def predict(self, score: Array) -> Any:
+        if self.method == "isotonic":
+            return self.curve_.predict(score)
+        return self.curve_.predict_proba(self._odds(score))[:, 1]
+
+    def _odds(self, score: Array) -> Array:
+        odds: Array = logit(score.clip(1e-4, 1 - 1e-4)) if self.score_kind == "probability" else score
+        return odds[:, None]
+
+
+def threshold_for(sensitivity: float, score: Array, y: Array) -> float:
+    """The highest threshold that finds this share of the positives."""
+    positives = np.sort(score[y == 1])[::-1]
+    return float(positives[int(np.ceil(sensitivity * len(positives) - 1e-9)) - 1])
+
+
+def fit_learner(learner: Any, X: Array, y: Array, weights: Array | None) -> Any:
+    learner.fit(X, y, **({} if weights is None else {"sample_weight": weights}))
+    return learner
+
+
+@cache
+def takes_weights(kind: type) -> bool:
+    return bool(has_fit_parameter(kind, "sample_weight"))

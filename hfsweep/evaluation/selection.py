@@ -1,0 +1,86 @@
+"""Runs a chain of selectors, ours or the user's, and traces what it kept back to the user's columns."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import get_tags
+
+from hfsweep.evaluation.metrics import Array
+from hfsweep.evaluation.preparation import Encoder
+from hfsweep.learners.building import build_selector
+from hfsweep.spec.step import Step
+
+
+class Plugin(TransformerMixin, BaseEstimator):
+    """Lets any scikit-learn transformer be a selector.
+
+    It gets a data frame, with categorical columns one-hot encoded unless its tags say that it takes them.
+    """
+
+    def __init__(self, transformer: Any) -> None:
+        self.transformer = transformer
+
+    def fit(self, X: pd.DataFrame, y: Array) -> Self:
+        takes_categories = (
+            hasattr(self.transformer, "__sklearn_tags__")
+            and get_tags(self.transformer).input_tags.categorical
+        )
+        self.encoder_ = None if takes_categories else Encoder("none").fit(X)
+        given = self._input(X)
+        inputs = dict(zip(given, X if self.encoder_ is None else self.encoder_.origins_, strict=True))
+        self.transformer_ = clone(self.transformer).fit(given, y.copy())
+        # An output that is not simply one of the inputs may come from any of them.
+        self.sources_ = {
+            name: [inputs[name]] if name in inputs else list(X) for name in self.transform(X[:2])
+        }
+        if np.shape(scores := getattr(self.transformer_, "scores_", None)) == (len(inputs),):
+            self.feature_scores_ = dict(zip(inputs, np.asarray(scores), strict=True))
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        output = self.transformer_.transform(self._input(X))
+        if not isinstance(output, pd.DataFrame):
+            named = hasattr(self.transformer_, "get_feature_names_out")
+            names = self.transformer_.get_feature_names_out() if named else None
+            output = pd.DataFrame(output.toarray() if issparse(output) else output, columns=names)
+        if len(output) != len(X):
+            raise ValueError(f"the selector turned {len(X)} rows into {len(output)}")
+        return output.rename(columns=str).reset_index(drop=True)
+
+    def _input(self, X: pd.DataFrame) -> pd.DataFrame:
+        if self.encoder_ is None:
+            return X.copy()
+        return pd.DataFrame(self.encoder_.transform(X), columns=self.encoder_.get_feature_names_out())
+
+
+def fit_selectors(
+    selectors: Sequence[Step], training: pd.DataFrame, y: Array, random_state: int
+) -> tuple[list[tuple[str, Any]], pd.DataFrame]:
+    """The fitted selectors as named pipeline steps, and the training rows as they leave the last."""
+    fitted = []
+    for position, step in enumerate(selectors, 1):
+        if training.columns.empty:
+            break
+        selector = build_selector(step, random_state)
+        if step.is_plugin:
+            selector = Plugin(selector)
+        training = selector.fit(training, y).transform(training)
+        fitted.append((f"select_{position}", selector))
+    return fitted, training
+
+
+def describe_selection(
+    steps: Sequence[tuple[str, Any]],
+) -> tuple[list[str], dict[str, float] | None, list[str]]:
+    """From a fold's preparation: the user's columns that reach the learner, the last feature scores, and notes."""
+    cleaner, *selectors, encoder = (step for _, step in steps)
+    used = set(encoder.origins_)
+    for selector in reversed(selectors):
+        used = {source for name in used for source in selector.sources_[name]}
+    scores = [selector.feature_scores_ for selector in selectors if hasattr(selector, "feature_scores_")]
+    notes = [note for step in (cleaner, *selectors) if (note := getattr(step, "note_", None))]
+    return [name for name in cleaner.feature_names_in_ if name in used], scores[-1] if scores else None, notes

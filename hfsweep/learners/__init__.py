@@ -1,0 +1,182 @@
+"""The learners: scikit-learn classifiers, each with a search space for small clinical data."""
+
+from typing import Any
+
+from hfsweep.learners import boosters, shortcuts
+from hfsweep.learners.record import Cost, Learner
+from hfsweep.plugins import resolve
+from hfsweep.spec.step import Choices, Range, Space, Step
+
+LEARNING_RATE = Range(0.02, 0.3, log=True)
+ROUNDS = Range(20, 400, log=True)
+
+LEARNERS = {
+    "baseline": Learner("Always the commoner class", "sklearn.dummy:DummyClassifier", Cost(0.001, 0)),
+    "logistic": Learner(
+        "Logistic regression",
+        "sklearn.linear_model:LogisticRegression",
+        Cost(0.002, 0.001),
+        {"C": Range(1e-3, 100.0, log=True)},
+        {"max_iter": 1000},
+    ),
+    "naive_bayes": Learner(
+        "Gaussian naive Bayes",
+        "sklearn.naive_bayes:GaussianNB",
+        Cost(0.001, 0.0003),
+        {"var_smoothing": Range(1e-9, 1.0, log=True)},
+    ),
+    "knn": Learner(
+        "Nearest neighbours",
+        "sklearn.neighbors:KNeighborsClassifier",
+        Cost(0.002, 0.001, 0.0005),
+        {
+            "n_neighbors": Range(3, 50, log=True),
+            "weights": Choices(("uniform", "distance")),
+            "p": Choices((1, 2)),
+        },
+        shortcut=shortcuts.neighbours,
+    ),
+    "svm": Learner(
+        "Support vector machine",
+        "sklearn.svm:SVC",
+        Cost(0.002, 0.002, 0.025),
+        {"C": Range(0.03, 100.0, log=True), "gamma": Range(1e-3, 0.3, log=True)},
+    ),
+    "svm_knn": Learner(
+        "An SVM whose support vectors vote near the boundary",
+        "hfsweep.learners.svm_knn:SvmKnn",
+        Cost(0.003, 0.002, 0.03),
+        {
+            "C": Range(0.03, 100.0, log=True),
+            "gamma": Range(1e-3, 0.3, log=True),
+            "n_neighbors": Range(1, 25, log=True),
+            "margin": Range(0.05, 1.0),
+        },
+    ),
+    "decision_tree": Learner(
+        "One decision tree",
+        "sklearn.tree:DecisionTreeClassifier",
+        Cost(0.001, 0.005),
+        {"max_depth": Range(2, 10), "min_samples_leaf": Range(1, 50, log=True)},
+    ),
+    "random_forest": Learner(
+        "Random forest",
+        "sklearn.ensemble:RandomForestClassifier",
+        Cost(0.07, 0.12),
+        {
+            "max_depth": Range(2, 14),
+            "min_samples_leaf": Range(1, 30, log=True),
+            "max_features": Range(0.1, 0.6),
+        },
+        size=("n_estimators", 100),
+        shortcut=shortcuts.small_forest,
+    ),
+    "gradient_boosting": Learner(
+        "scikit-learn's gradient boosting",
+        "sklearn.ensemble:GradientBoostingClassifier",
+        Cost(0.05, 0.14),
+        {
+            "n_estimators": ROUNDS,
+            "learning_rate": LEARNING_RATE,
+            "max_depth": Range(1, 4),
+            "min_samples_leaf": Range(2, 30, log=True),
+            "max_features": Range(0.1, 0.6),
+        },
+        size=("n_estimators", 100),
+        shortcut=boosters.scikit_learn_rounds,
+    ),
+    "xgboost": Learner(
+        "XGBoost",
+        "xgboost:XGBClassifier",
+        Cost(0.015, 0.012),
+        {
+            "n_estimators": ROUNDS,
+            "learning_rate": LEARNING_RATE,
+            "max_depth": Range(1, 6),
+            "min_child_weight": Range(0.5, 10.0, log=True),
+            "subsample": Range(0.6, 1.0),
+            "colsample_bytree": Range(0.3, 1.0),
+            "reg_lambda": Range(0.1, 30.0, log=True),
+        },
+        {"n_jobs": 1},
+        size=("n_estimators", 100),
+        shortcut=boosters.xgboost_rounds,
+        synonyms=boosters.xgboost_names,
+    ),
+    "lightgbm": Learner(
+        "LightGBM",
+        "lightgbm:LGBMClassifier",
+        Cost(0.012, 0.012),
+        {
+            "n_estimators": ROUNDS,
+            "learning_rate": LEARNING_RATE,
+            "num_leaves": Range(2, 31, log=True),
+            "min_child_samples": Range(5, 50, log=True),
+            "colsample_bytree": Range(0.3, 1.0),
+            "reg_lambda": Range(0.1, 30.0, log=True),
+        },
+        {"n_jobs": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1},
+        size=("n_estimators", 100),
+        shortcut=boosters.lightgbm_rounds,
+        synonyms=boosters.lightgbm_names,
+    ),
+    "catboost": Learner(
+        "CatBoost",
+        "catboost:CatBoostClassifier",
+        Cost(0.8, 0.3),
+        {
+            "iterations": ROUNDS,
+            "learning_rate": LEARNING_RATE,
+            "depth": Range(2, 6),
+            "l2_leaf_reg": Range(1.0, 30.0, log=True),
+            "border_count": Choices((32,)),
+        },
+        {"thread_count": 1, "allow_writing_files": False, "verbose": False},
+        size=("iterations", 1000),
+        shortcut=boosters.catboost_rounds,
+        synonyms=boosters.catboost_names,
+    ),
+    "mlp": Learner(
+        "Multilayer perceptron",
+        "sklearn.neural_network:MLPClassifier",
+        Cost(0.03, 0.3),
+        {
+            "hidden_layer_sizes": Choices(([8], [32], [32, 16])),
+            "alpha": Range(0.01, 10.0, log=True),
+            "learning_rate_init": Range(2e-3, 3e-2, log=True),
+        },
+    ),
+    "rprop_mlp": Learner(
+        "One hidden layer, trained by resilient backpropagation",
+        "hfsweep.learners.rprop_mlp:RpropMLP",
+        Cost(0.008, 0.02),
+        {"hidden_units": Range(2, 20, log=True), "max_iter": Range(5, 100, log=True)},
+    ),
+    "pnn": Learner(
+        "Probabilistic neural network with dynamic decay adjustment",
+        "hfsweep.learners.pnn:PNN",
+        Cost(0.01, 0.05, 0.05),
+        {"theta_plus": Range(0.4, 0.9), "theta_minus": Range(0.01, 0.35, log=True)},
+    ),
+    "cnn1d": Learner(
+        "One-dimensional convolutional network",
+        "hfsweep.learners.cnn1d:CNN1D",
+        Cost(0.2, 0.8),
+        {"learning_rate": Range(3e-4, 1e-2, log=True), "epochs": Range(5, 40, log=True)},
+    ),
+    "voting": Learner("A vote among other learners", "hfsweep.learners.voting:Voting", Cost(0.3, 0.4, 0.1)),
+}
+
+
+def learner_record(name: str) -> Learner:
+    return LEARNERS.get(name) or Learner("A plug-in", name, Cost(0.1, 0.1))
+
+
+def learner_class(name: str) -> Any:
+    return resolve(learner_record(name).estimator)
+
+
+def search_space(step: Step) -> Space:
+    """The ranges that were given; without any, the learner's own for whatever is not fixed."""
+    own = learner_record(step.name).space
+    return step.ranges or {name: values for name, values in own.items() if name not in step.fixed}

@@ -1,0 +1,64 @@
+"""What hfsweep knows of a learner: how to build it, where to search, and how to tune it cheaply."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hfsweep.evaluation.metrics import Array
+from hfsweep.spec.step import Space
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Encoded, resampled training rows, and the rows to score."""
+
+    X: Array
+    y: Array
+    weights: Array | None
+    X_held_out: Array
+    y_held_out: Array
+    cache: dict[Any, Any] = field(default_factory=dict)
+
+    def copy(self) -> "Problem":
+        """For a plug-in, which may write into its input while other cells still need it."""
+        weights = None if self.weights is None else self.weights.copy()
+        return Problem(self.X.copy(), self.y.copy(), weights, self.X_held_out.copy(), self.y_held_out)
+
+    def once(self, key: Any, make: Callable[[], Any]) -> Any:
+        """Share something costly, such as binned data, among the trials that need it."""
+        if key not in self.cache:
+            self.cache[key] = make()
+        return self.cache[key]
+
+
+Shortcut = Callable[[Mapping[str, Any], Problem, Sequence[int]], Iterator[Array]]
+"""From parameters, the probabilities of the held-out rows after each of a rising list of sizes."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough seconds for one fit on 20 columns. It orders and batches work, and decides no result."""
+
+    fixed: float
+    per_thousand_rows: float
+    per_million_pairs: float = 0
+
+    def seconds(self, rows: int, columns: int) -> float:
+        work = self.per_thousand_rows * rows / 1e3 + self.per_million_pairs * rows**2 / 1e6
+        return self.fixed + work * max(columns, 5) / 20
+
+
+@dataclass(frozen=True)
+class Learner:
+    about: str
+    estimator: str
+    cost: Cost
+    space: Space = field(default_factory=dict)
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Set unless the user says otherwise. Everything else is the library's default."""
+    size: tuple[str, int] | None = None
+    """The parameter that counts trees or rounds, and the library's default for it."""
+    shortcut: Shortcut | None = None
+    """A cheaper stand-in for fitting, used on tuning folds only."""
+    synonyms: Callable[[], Mapping[str, str]] | None = None
+    """For a library that checks parameters only as it fits: each name it takes, with the name used here."""

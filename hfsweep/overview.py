@@ -1,0 +1,93 @@
+"""What `plan`, `status` and `list` print."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from hfsweep.plan import Plan
+    from hfsweep.runs import Run
+
+SHOWN_ERRORS = 15
+
+
+def print_plan(plan: "Plan", finished: set[str], location: str, console: Console) -> None:
+    from hfsweep.data.describe import print_card
+    from hfsweep.plan.costs import fits_per_fold
+    from hfsweep.plan.feasibility import slow_learners
+
+    for dataset in plan.datasets:
+        print_card(dataset.card, console)
+        console.print()
+    cells = plan.tables["cells"]
+    fits = {candidate.id: fits_per_fold(candidate) * candidate.fold_count for candidate in plan.candidates}
+    cells = cells.assign(fits=cells.candidate_id.map(fits), done=cells.cell_id.isin(finished))
+    table = _table("Data set", "Candidates", "Cells", "Done", "Fits, at most")
+    for name, group in cells.groupby("dataset", sort=False):
+        counts = group.candidate_id.nunique(), len(group), group.done.sum(), group.fits.sum()
+        table.add_row(str(name), *(f"{count:,}" for count in counts))
+    console.print(table)
+    console.print(
+        f"\n{plan.name}: {len(cells):,} cells, {cells.done.sum():,} done in {location}, "
+        f"{(~cells.done).sum():,} to compute with at most {cells.fits[~cells.done].sum():,} fits."
+    )
+    for warning in slow_learners(plan.candidates):
+        console.print(warning, style="yellow")
+
+
+def print_status(run: "Run", console: Console) -> None:
+    done, planned = int((run.results.status == "ok").sum()), len(run.cells)
+    console.print(
+        f"{run.manifest['name']}: {planned:,} cells, {done:,} done, {len(run.results) - done:,} failed, "
+        f"{planned - len(run.results):,} missing"
+    )
+    print_failures(run.results, console)
+
+
+def print_failures(results: "pd.DataFrame", console: Console) -> None:
+    failed = results[results.status != "ok"]
+    if failed.empty:
+        return
+    console.print(
+        f"{len(failed):,} of {len(results):,} cells failed. The next run tries them again.", style="red"
+    )
+    kinds = failed.groupby(["dataset", "selector", "learner", "status", "error"], sort=False).size()
+    for kind in kinds.head(SHOWN_ERRORS).reset_index(name="cells").itertuples():
+        console.print(
+            f"  {kind.dataset}, {kind.selector}, {kind.learner} ({kind.cells} × {kind.status}): {kind.error}"
+        )
+    if len(kinds) > SHOWN_ERRORS:
+        console.print("  The other errors are in results.parquet.")
+
+
+def print_built_ins(console: Console) -> None:
+    from hfsweep.data.catalogue import CATALOGUE
+    from hfsweep.learners import LEARNERS
+    from hfsweep.selectors import SELECTORS
+    from hfsweep.spec.library import built_in_papers, built_in_sweeps
+    from hfsweep.spec.source import read_source
+
+    sections = {
+        "Data sets": {name: entry.about for name, entry in CATALOGUE.items()},
+        "Selectors": {"none": "Keeps every feature"}
+        | {name: entry.about for name, entry in SELECTORS.items()},
+        "Learners": {name: entry.about for name, entry in LEARNERS.items()},
+        "Sweeps": {name: read_source(file).content["about"] for name, file in built_in_sweeps().items()},
+        "Papers": {name: read_source(file).content["title"] for name, file in built_in_papers().items()},
+    }
+    for title, entries in sections.items():
+        table = Table(title, "", box=None, pad_edge=False)
+        table.columns[0].min_width = 18
+        for name, about in entries.items():
+            table.add_row(f"  {name}", about)
+        console.print(table, "")
+
+
+def _table(first: str, *numbers: str) -> Table:
+    table = Table(first, box=None, pad_edge=False)
+    for heading in numbers:
+        table.add_column(heading, justify="right")
+    return table

@@ -1,0 +1,163 @@
+"""A sweep, checked against its data and spelled out as cells. Nothing is computed here."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from hfsweep.data import Dataset
+from hfsweep.errors import InputError
+from hfsweep.plan.candidates import Candidate, Candidates, recipe_from
+from hfsweep.plan.papers import EXPERIMENT_COLUMNS, chosen_experiments, plan_paper
+from hfsweep.plan.planner import Planner
+from hfsweep.plugins import Code
+from hfsweep.spec.description import as_json
+from hfsweep.spec.library import BUILT_IN, built_in_papers, built_in_sweeps, find
+from hfsweep.spec.protocol import Recipe
+from hfsweep.spec.source import Source, read_source
+from hfsweep.spec.sweep import Paper, PaperUse, Sweep, seed_list
+from hfsweep.versions import code_hash, installed, library_versions
+
+if TYPE_CHECKING:
+    from hfsweep.runs import Run
+
+DEFAULT_TIMEOUT = 3600.0
+SweepLike = str | PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    candidates: list[Candidate]
+    datasets: list[Dataset]
+    code: Code
+    """The plug-ins' modules."""
+    tables: dict[str, pd.DataFrame]
+    """`cells`, `rows` and `experiments`."""
+    manifest: dict[str, Any]
+
+
+def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
+    """`seeds` replaces every seed count."""
+    source, forced = _open(given), None if seeds is None else seed_list(seeds)
+    planner = Planner()
+    if "experiments" in source.content:
+        paper = source.parse(Paper)
+        with source.at("name"):
+            sweep = Source({"name": paper.name, "papers": [paper.name]}).parse(Sweep)
+        audits = [(source, paper, list(paper.experiments), sweep.papers[0])]
+    else:
+        sweep = source.parse(Sweep, name=source.file.stem if source.file else "sweep")
+        audits = _read_papers(sweep, source)
+    timeout = sweep.timeout or DEFAULT_TIMEOUT
+
+    if sweep.datasets:
+        with source.at():
+            for candidate in planner.add_grid(sweep, source.folder, forced or sweep.seeds, timeout):
+                candidate.columns["in_sweep"] = True
+    papers, uses = [], []
+    for paper_source, paper, experiments, use in audits:
+        written, rows = plan_paper(planner, paper_source, paper, experiments, forced or use.seeds, timeout)
+        papers.append(written)
+        uses += rows
+
+    candidates = list(planner.candidates.by_id.values())
+    datasets = [loaded.dataset for loaded in planner.datasets.values()]
+    built_in = source.folder.is_relative_to(BUILT_IN.resolve())
+    manifest = {
+        "name": sweep.name,
+        "command": _command(given, seeds),
+        "folder": None if built_in else str(source.folder),
+        "metric": sweep.tuning.metric if sweep.tuning else "roc_auc",
+        "sweep": _resolved(sweep, forced or sweep.seeds, timeout),
+        "papers": papers,
+        "datasets": [loaded.written() for loaded in planner.datasets.values()],
+        "code": code_hash(),
+        "plugins": planner.candidates.plugins,
+        "versions": {
+            "hfsweep": installed("hfsweep") or "source",
+            **library_versions(["ray", "pyarrow", *planner.candidates.code.distributions]),
+        },
+    }
+    tables = {
+        "cells": _cell_table(candidates),
+        "rows": _row_table(datasets),
+        "experiments": pd.DataFrame(uses, columns=EXPERIMENT_COLUMNS),
+    }
+    return Plan(sweep.name, candidates, datasets, planner.candidates.code, tables, manifest)
+
+
+def revive(run: "Run", candidate_id: str) -> Recipe:
+    """The recipe of one of a run's candidates."""
+    if candidate_id in run.recipes:
+        return run.recipes[candidate_id]
+    columns = run.cells[run.cells.candidate_id == candidate_id].iloc[0]
+    folder = Path(run.manifest["folder"] or ".")
+    recipe = recipe_from({str(name): value for name, value in columns.items()}, folder)
+    now = Candidates()
+    for step in (*recipe.selectors, recipe.learner):
+        if step.is_plugin and now.describe(step, folder)[1] != run.manifest["plugins"][step.name]:
+            raise InputError(f"{step.name} has changed since it was evaluated. Run the sweep again first.")
+    return recipe
+
+
+def _open(given: SweepLike) -> Source:
+    if isinstance(given, Mapping):
+        return Source(given)
+    return read_source(find("sweep", str(given), Path(), built_in_sweeps() | built_in_papers()))
+
+
+def _read_papers(sweep: Sweep, source: Source) -> list[tuple[Source, Paper, list[str], PaperUse]]:
+    audits: list[tuple[Source, Paper, list[str], PaperUse]] = []
+    for position, use in enumerate(sweep.papers):
+        with source.at("papers", position):
+            file = find("paper", use.name, source.folder, built_in_papers())
+        paper_source = read_source(file)
+        paper = paper_source.parse(Paper)
+        with source.at("papers", position):
+            if any(other.name == paper.name for _, other, _, _ in audits):
+                raise InputError(f"{paper.name} is listed twice; put its experiments in one entry")
+            audits.append((paper_source, paper, chosen_experiments(paper, use), use))
+    return audits
+
+
+def _command(given: SweepLike, seeds: int | None) -> str:
+    if isinstance(given, Mapping):
+        return "hfsweep.run(sweep)  # in Python, with the manifest's sweep"
+    return shlex.join(["hfsweep", "run", str(given), *([] if seeds is None else ["--seeds", str(seeds)])])
+
+
+def _resolved(sweep: Sweep, seeds: list[int], timeout: float) -> Any:
+    def named(entry: Any) -> Any:
+        """In Python an estimator object may stand where a name does, also as a key."""
+        if isinstance(entry, list | tuple):
+            return [named(link) for link in entry]
+        if isinstance(entry, Mapping):
+            return {
+                name if isinstance(name, str) else as_json(name): params for name, params in entry.items()
+            }
+        return entry
+
+    resolved = sweep.written() | sweep.model_dump(mode="json", include={"name", "about", "leaks", "papers"})
+    resolved["datasets"] = [spec.model_dump(mode="json", exclude_unset=True) for spec in sweep.datasets]
+    resolved |= {"selectors": named(sweep.selectors), "learners": named(sweep.learners)}
+    return json.loads(as_json(resolved | {"seeds": seeds, "timeout": timeout}))
+
+
+def _cell_table(candidates: list[Candidate]) -> pd.DataFrame:
+    cells = [(c.cell_id(seed), c.cell_key(seed), seed, c.id) for c in candidates for seed in sorted(c.seeds)]
+    described = pd.DataFrame([candidate.columns for candidate in candidates])
+    return pd.DataFrame(cells, columns=["cell_id", "cell_key", "seed", "candidate_id"]).merge(described)
+
+
+def _row_table(datasets: list[Dataset]) -> pd.DataFrame:
+    tables = [
+        dataset.row_table().assign(dataset=dataset.name, data_id=dataset.data_id) for dataset in datasets
+    ]
+    rows = pd.concat(tables, ignore_index=True)
+    return rows[["dataset", "data_id", *rows.columns.drop(["dataset", "data_id"])]]

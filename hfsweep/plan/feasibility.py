@@ -1,0 +1,113 @@
+"""Whether a protocol can be carried out on a data set, and whether that will take very long."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from hfsweep.data import Dataset
+from hfsweep.errors import InputError, unknown
+from hfsweep.evaluation.folds import Sample
+from hfsweep.evaluation.metrics import LOSSES
+from hfsweep.learners import learner_record
+from hfsweep.learners.building import build_learner, build_selector, score_kind
+from hfsweep.plan.candidates import Candidate
+from hfsweep.plan.costs import fold_cost, training_rows
+from hfsweep.spec.protocol import MAX_FOLDS, Protocol
+from hfsweep.spec.step import Step
+
+SLOW_FIT_SECONDS = 10
+
+
+def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
+    sample = Sample(dataset, protocol, leaks, seed)
+    validation, name = protocol.validation, dataset.name
+    units = np.arange(len(sample.y)) if sample.groups is None else sample.groups
+    unit = "rows" if sample.groups is None else "independent patients"
+
+    def class_sizes(rows: np.ndarray | slice) -> list[int]:
+        return [len(np.unique(units[rows][sample.y[rows] == label])) for label in (0, 1)]
+
+    sizes = class_sizes(slice(None))
+    most = max(sizes) if validation.stratify else len(np.unique(units))
+    if validation.folds and validation.folds > most:
+        raise InputError(f"{name} has {unit} for at most {most} folds", "validation", "folds")
+    if sample.sites is not None:
+        if blank := int((sample.sites < 0).sum()):
+            raise InputError(
+                f"{validation.by!r} is blank in {blank} rows of {name}; keep the others with `where`",
+                "validation",
+                "by",
+            )
+        if not 2 <= sample.sites.max() + 1 <= MAX_FOLDS:
+            raise InputError(
+                f"{validation.by!r} needs 2 to {MAX_FOLDS:,} values in {name}, one for each fold",
+                "validation",
+                "by",
+            )
+    try:
+        folds = range(len(sample.held_out))
+    except ValueError as error:
+        raise InputError(f"{name} cannot be split this way: {error}", "validation") from None
+    if min(map(len, sample.held_out)) == 0:
+        raise InputError(f"{name} has too few {unit} to hold any out; raise `test_size`", "validation")
+
+    looks_inside = protocol.tuning or protocol.learns_decision
+    needed = protocol.inner_folds if looks_inside else 1
+    if min(sizes) - max(map(len, sample.held_out)) >= needed:
+        return
+    fewest = min(min(class_sizes(sample.fold(number).train)) for number in folds)
+    if fewest < needed:
+        remedy = f"`tuning: {{folds: {fewest}}}` or " if fewest >= 2 else ""
+        raise InputError(
+            f"{name} has only {min(sizes)} {unit} of its rarer class, and a training set gets as few as {fewest}. "
+            + (
+                f"{needed} inner folds need {needed}. Use {remedy}`tuning: none` without calibration."
+                if fewest
+                else "Choose a validation that leaves both classes in every training set."
+            ),
+            "tuning" if fewest else "validation",
+        )
+
+
+def check_columns(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...]) -> None:
+    if protocol.prepare.bins:
+        numeric = dataset.features(leaks).select_dtypes("number").columns
+        for column in protocol.prepare.bins:
+            if column not in numeric and column not in dataset.outcome_columns:
+                raise InputError(
+                    unknown(f"numeric column of {dataset.name}:", column, numeric), "prepare", "bins", column
+                )
+
+
+def check_named_columns(dataset: Dataset, first_selector: Step) -> None:
+    if first_selector.fixed and hasattr(selector := build_selector(first_selector, 0), "columns_named"):
+        for column in selector.columns_named():
+            if column not in dataset.values:
+                raise InputError(
+                    unknown(f"column of {dataset.name}:", column, dataset.values), first_selector.name
+                )
+
+
+def check_score_kind(learner: Step, protocol: Protocol) -> None:
+    tunes_loss = protocol.tuning is not None and protocol.tuning.metric in LOSSES
+    fixed_threshold = isinstance(protocol.threshold, float) and not protocol.calibrate
+    if (tunes_loss or fixed_threshold) and score_kind(build_learner(learner, 0)) == "margin":
+        remedy = "Tune by another metric" if tunes_loss else "For a fixed threshold, add `calibrate: sigmoid`"
+        raise InputError(f"{learner.name} gives margins and no probabilities. {remedy}.")
+
+
+def slow_learners(candidates: Iterable[Candidate]) -> Iterator[str]:
+    seen = set()
+    for candidate in candidates:
+        learner, dataset = candidate.recipe.learner.name, candidate.dataset
+        rows = training_rows(candidate)
+        if (learner, dataset.name) in seen or learner_record(
+            learner
+        ).cost.per_million_pairs * rows**2 < SLOW_FIT_SECONDS * 1e6:
+            continue
+        seen.add((learner, dataset.name))
+        minutes = fold_cost(candidate) * candidate.fold_count / 60
+        yield (
+            f"{learner} will be very slow on {dataset.name}: its time grows with the square of the "
+            f"{rows:,} training rows, to roughly {max(minutes, 1):,.0f} minutes for each cell."
+        )

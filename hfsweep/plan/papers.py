@@ -1,0 +1,142 @@
+"""Plans a paper's audit: its experiments as published, and again as their leaks are closed."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from hfsweep.errors import InputError, unknown
+from hfsweep.plan.candidates import Candidate
+from hfsweep.plan.planner import Planner
+from hfsweep.spec.description import as_json, written_params
+from hfsweep.spec.grid import Entry, read_chain, read_entry, under
+from hfsweep.spec.source import Source
+from hfsweep.spec.step import Step
+from hfsweep.spec.sweep import Claim, Experiment, Paper, PaperUse
+
+EXPERIMENT_COLUMNS = [
+    "paper",
+    "experiment",
+    "step",
+    "leak_closed",
+    "candidate_id",
+    "origin_id",
+    "leak_free",
+    "seeds",
+]
+
+
+def chosen_experiments(paper: Paper, use: PaperUse) -> list[str]:
+    for position, name in enumerate(use.experiments or []):
+        if name not in paper.experiments:
+            raise InputError(
+                unknown(f"experiment of {paper.name}:", name, paper.experiments), "experiments", position
+            )
+    return [name for name in paper.experiments if name in (use.experiments or paper.experiments)]
+
+
+def plan_paper(
+    planner: Planner,
+    source: Source,
+    paper: Paper,
+    names: Sequence[str],
+    seeds: list[int] | None,
+    timeout: float,
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The paper as the manifest holds it, and its rows of `experiments.parquet`."""
+    written, uses = [], []
+    for name in names:
+        experiment = paper.experiments[name]
+        if any(claim.figures and claim.split == "train" for claim in experiment.claims):
+            experiment = experiment.model_copy(update={"train_metrics": True})
+        own_seeds = seeds or experiment.seeds
+        with source.at("experiments", name):
+            candidates = planner.add_grid(experiment, source.folder, own_seeds, experiment.timeout or timeout)
+            claimed = []
+            for index, claim in enumerate(experiment.claims):
+                with under("claims", index):
+                    claimed.append((claim, _subject(claim, candidates)))
+        steps = _steps(planner, experiment, candidates, claimed, source.folder, own_seeds)
+        uses += [{"paper": paper.name, "experiment": name, **step, "seeds": own_seeds} for step in steps]
+        written.append(
+            {
+                "name": name,
+                **experiment.model_dump(include={"about", "assumptions", "leaks"}),
+                "seeds": own_seeds,
+                "claims": [_written(index, *pair) for index, pair in enumerate(claimed)],
+            }
+        )
+    return paper.model_dump(exclude={"experiments"}) | {"experiments": written}, uses
+
+
+def _steps(
+    planner: Planner,
+    experiment: Experiment,
+    candidates: list[Candidate],
+    claimed: list[tuple[Claim, Candidate]],
+    folder: Path,
+    seeds: list[int],
+) -> Iterator[dict[str, Any]]:
+    leaks = experiment.leaks
+    for origin in candidates:
+        tested = [claim for claim, subject in claimed if subject is origin and claim.is_about_test_rows]
+        if any(claim.headline for claim in tested):
+            steps = list(range(len(leaks) + 1))
+        else:
+            steps = [0, len(leaks)] if tested and leaks else [0]
+        for before, step in zip([0, *steps], steps, strict=False):
+            yield {
+                "step": step,
+                "leak_closed": ",".join(leaks[before:step]),
+                "candidate_id": planner.with_leaks(origin, leaks[step:], folder, seeds).id,
+                "origin_id": origin.id,
+                "leak_free": step == len(leaks),
+            }
+
+
+def _written(index: int, claim: Claim, subject: Candidate) -> dict[str, Any]:
+    kept = claim.model_dump(exclude={"dataset", "selector", "learner"})
+    return {"index": index, "candidate_id": subject.id, **kept, "headline": claim.headline_metrics}
+
+
+def _subject(claim: Claim, candidates: list[Candidate]) -> Candidate:
+    """The one candidate that a claim is about."""
+    if claim.dataset is not None:
+        names = [candidate.dataset.name for candidate in candidates]
+        if claim.dataset not in names:
+            raise InputError(unknown("data set of this experiment:", claim.dataset, names), "dataset")
+        candidates = [candidate for candidate in candidates if candidate.dataset.name == claim.dataset]
+    if claim.selector is not None:
+        with under("selector"):
+            chain = [link for link in read_chain(claim.selector) if link.name != "none"]
+            candidates = _matching(candidates, "selector", chain)
+    if claim.learner is not None:
+        with under("learner"):
+            candidates = _matching(candidates, "learner", [read_entry(claim.learner)])
+    # Which features are kept does not depend on the learner.
+    for key in ("dataset", "selector", *(["learner"] if claim.figures else [])):
+        if len({(c.columns[key], c.columns.get(f"{key}_params")) for c in candidates}) > 1:
+            raise InputError(
+                f"the claim fits several candidates; say which `{key}`, with a parameter if need be", key
+            )
+    return candidates[0]
+
+
+def _matching(candidates: list[Candidate], kind: str, entries: list[Entry]) -> list[Candidate]:
+    name = "+".join(entry.name for entry in entries) or "none"
+    named = [candidate for candidate in candidates if candidate.columns[kind] == name]
+    if not named:
+        raise InputError(unknown(f"{kind} of this experiment:", name, [c.columns[kind] for c in candidates]))
+
+    def steps(candidate: Candidate) -> Sequence[Step]:
+        return candidate.recipe.selectors if kind == "selector" else [candidate.recipe.learner]
+
+    if matching := [candidate for candidate in named if all(map(_agrees, entries, steps(candidate)))]:
+        return matching
+    options = ", ".join(dict.fromkeys(candidate.columns[f"{kind}_params"] for candidate in named))
+    raise InputError(f"the experiment has no {name} with these parameters. It has: {options:.300}")
+
+
+def _agrees(entry: Entry, step: Step) -> bool:
+    wanted, actual = (json.loads(as_json(written_params(each))) for each in (entry.steps()[0], step))
+    return all(name in actual and actual[name] == value for name, value in wanted.items())

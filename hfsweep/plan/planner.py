@@ -1,0 +1,127 @@
+"""Turns the grid of a sweep or of a paper's experiment into checked candidates."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain as flatten
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from hfsweep.data import Dataset, load
+from hfsweep.errors import InputError
+from hfsweep.plan import feasibility
+from hfsweep.plan.candidates import Candidate, Candidates
+from hfsweep.plan.estimators import check_learner, check_selector
+from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.description import as_json
+from hfsweep.spec.grid import Entry, read_chain, read_entry, under
+from hfsweep.spec.protocol import Recipe
+from hfsweep.spec.step import Step
+from hfsweep.spec.sweep import MAX_CELLS, Grid
+
+MAX_CANDIDATES = 100_000
+
+
+@dataclass(frozen=True)
+class Loaded:
+    dataset: Dataset
+    spec: DatasetSpec
+    keep: list[str]
+
+    def written(self) -> dict[str, Any]:
+        return {
+            "name": self.dataset.name,
+            "data_id": self.dataset.data_id,
+            "spec": self.spec.model_dump(mode="json", exclude_unset=True),
+            "keep": self.keep,
+            "card": self.dataset.card,
+        }
+
+
+class Planner:
+    def __init__(self) -> None:
+        self.candidates = Candidates()
+        self.datasets: dict[tuple[str, str], Loaded] = {}
+        self._loaded: dict[Any, Loaded] = {}
+        self._cells = 0
+
+    def add_grid(self, grid: Grid, folder: Path, seeds: list[int], timeout: float) -> list[Candidate]:
+        chains, learners = self._read_entries(grid, folder, len(seeds))
+        protocol, leaks = grid.alone(), tuple(grid.leaks)
+        for position, steps in enumerate(learners):
+            with under("learners", position):
+                for step in steps:
+                    feasibility.check_score_kind(step, protocol)
+        added = []
+        for position, spec in enumerate(grid.datasets):
+            with under("datasets", position):
+                dataset = self._load(spec, folder, [grid.validation.by] if grid.validation.by else [])
+            feasibility.check_splits(dataset, protocol, leaks, seeds[0])
+            feasibility.check_columns(dataset, protocol, leaks)
+            for index, options in enumerate(chains):
+                with under("selectors", index):
+                    for chain in filter(None, options):
+                        feasibility.check_named_columns(dataset, chain[0])
+            for chain, learner in product(flatten.from_iterable(chains), flatten.from_iterable(learners)):
+                added.append(
+                    self._add(dataset, Recipe(chain, learner, protocol, leaks), folder, seeds, timeout)
+                )
+        return list(dict.fromkeys(added))
+
+    def with_leaks(
+        self, candidate: Candidate, leaks: Iterable[str], folder: Path, seeds: list[int]
+    ) -> Candidate:
+        recipe = replace(candidate.recipe, leaks=tuple(leaks))
+        return self._add(candidate.dataset, recipe, folder, seeds, candidate.timeout)
+
+    def _add(
+        self, dataset: Dataset, recipe: Recipe, folder: Path, seeds: list[int], timeout: float
+    ) -> Candidate:
+        settings = self.datasets[dataset.name, dataset.data_id].spec.settings()
+        candidate = self.candidates.add(dataset, settings, recipe, folder)
+        candidate.seeds.update(seeds)
+        candidate.timeout = max(candidate.timeout, timeout)
+        return candidate
+
+    def _read_entries(
+        self, grid: Grid, folder: Path, seeds: int
+    ) -> tuple[list[list[tuple[Step, ...]]], list[list[Step]]]:
+        """The options that each item of `selectors` and of `learners` stands for."""
+        chains: list[list[Entry]] = []
+        learners: list[Entry] = []
+        for position, given in enumerate(grid.selectors):
+            with under("selectors", position):
+                chains.append(read_chain(given))
+        for position, given in enumerate(grid.learners):
+            with under("learners", position):
+                learners.append(read_entry(given))
+        selections = sum(math.prod(link.size for link in chain) for chain in chains)
+        self._count(len(grid.datasets) * selections * sum(entry.size for entry in learners), seeds)
+
+        for position, chain in enumerate(chains):
+            for index, link in enumerate(chain):
+                with under("selectors", position, *([index] if len(chain) > 1 else [])):
+                    check_selector(link, folder)
+        for position, entry in enumerate(learners):
+            with under("learners", position):
+                learners[position] = check_learner(entry, folder, tuned=grid.tuning is not None)
+        options = [
+            list(product(*(link.steps() for link in chain if link.name != "none"))) for chain in chains
+        ]
+        return options, [entry.steps() for entry in learners]
+
+    def _count(self, candidates: int, seeds: int) -> None:
+        self._cells += candidates * seeds
+        if self._cells > MAX_CELLS or candidates > MAX_CANDIDATES:
+            raise InputError(
+                f"the grid has {candidates:,} candidates and the run {self._cells:,} cells. "
+                f"The limits are {MAX_CANDIDATES:,} and {MAX_CELLS:,}; split the sweep."
+            )
+
+    def _load(self, spec: DatasetSpec, folder: Path, keep: list[str]) -> Dataset:
+        key = as_json(spec.model_dump(mode="json", exclude_unset=True)), id(spec.frame), folder, tuple(keep)
+        if key not in self._loaded:
+            self._loaded[key] = Loaded(load(spec, folder, keep), spec, keep)
+        dataset = self._loaded[key].dataset
+        return self.datasets.setdefault((dataset.name, dataset.data_id), self._loaded[key]).dataset

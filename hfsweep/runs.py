@@ -1,0 +1,183 @@
+"""A run's tables as data frames."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsweep.errors import InputError
+from hfsweep.store.folder import Folder
+from hfsweep.store.parts import Parts, check_format
+from hfsweep.store.records import SCHEMAS
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
+    from hfsweep.spec.protocol import Recipe
+
+MANIFEST = "manifest.json"
+LONG_TABLES = ("predictions", "folds", "trials")
+SHORT_TABLES = ("cells", "rows", "experiments", "results", "summary", "claims", "external")
+
+
+class Run:
+    """The folder that a sweep wrote.
+
+    A table comes from its file at the top of the folder. While a run is going, or after it was stopped, those
+    files lag behind, and the table is derived from the parts.
+    """
+
+    def __init__(self, location: str | os.PathLike[str] | Folder, *, from_parts: bool = False) -> None:
+        self.folder = location if isinstance(location, Folder) else Folder(location)
+        self.location = self.folder.location
+        self.parts = Parts(self.folder)
+        self.recipes: dict[str, Recipe] = {}
+        """By candidate; known only to the process that ran the sweep, and needed only for Python objects."""
+        self.written: set[str] = set()
+        """The tables whose files are up to date."""
+        published = self.folder.size(MANIFEST) is not None
+        if not (published or self.parts.has_plan):
+            raise InputError(f"{self.location} is not a run: it has no {MANIFEST}")
+        if published and not from_parts:
+            self.manifest: dict[str, Any] = self.folder.read_json(MANIFEST)
+            check_format(self.manifest, self.folder)
+            # A copy that was handed on without its parts has only these files to go by.
+            if not self.parts.has_plan or self.manifest["state"] == self.parts.state:
+                self.written = {*LONG_TABLES, *SHORT_TABLES}
+                return
+        self.manifest = dict(self.parts.plan)
+
+    def __repr__(self) -> str:
+        return f"Run({self.location!r})"
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Every cell of the sweep, computed or not."""
+        return self._planned("cells")
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        return self._planned("rows")
+
+    @cached_property
+    def experiments(self) -> pd.DataFrame:
+        return self._planned("experiments")
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        if "results" in self.written:
+            return self._stored("results")
+        return self.cells.merge(self._latest.drop(columns="part"), on="cell_id")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.read("predictions")
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        return self.read("folds")
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        return self.read("trials")
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        if "summary" in self.written:
+            return self._stored("summary")
+        from hfsweep.analysis.summary import summarize
+
+        return summarize(self.results, self.rows, self._predictions_of)
+
+    @cached_property
+    def claims(self) -> pd.DataFrame:
+        if "claims" in self.written:
+            return self._stored("claims")
+        from hfsweep.analysis.verdicts import judge
+
+        papers = self.manifest["papers"]
+        return judge(papers, self.experiments, self.results, self.rows, self._predictions_of, self._folds_of)
+
+    @cached_property
+    def external(self) -> pd.DataFrame:
+        """The winners' predictions for external cohorts. Scoring them needs the data, so they are only stored."""
+        if self.folder.size("external.parquet") is None:
+            return pd.DataFrame(columns=["dataset", "data_id", "candidate_id"])
+        stored = self._stored("external")
+        return stored[stored.candidate_id.isin(self.cells.candidate_id)]
+
+    def read(
+        self, table: str, cell_ids: Collection[str] | None = None, columns: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        """Part of `predictions`, `folds` or `trials`, for runs whose tables do not fit in memory."""
+        schema = SCHEMAS[table]
+        wanted = list(columns or schema.names)
+        batches = [batch.select(wanted) for batch in self.scan(table, cell_ids)]
+        frame: pd.DataFrame = pa.concat_tables([schema.empty_table().select(wanted), *batches]).to_pandas()
+        return frame.astype({"row": "Int64"}) if "row" in frame else frame
+
+    def scan(self, table: str, cell_ids: Collection[str] | None = None) -> Iterator[pa.Table]:
+        if table not in self.written:
+            latest = self._latest
+            yield from self.parts.gather(
+                table, latest if cell_ids is None else latest[latest.cell_id.isin(cell_ids)]
+            )
+            return
+        wanted = None if cell_ids is None else pa.array(list(cell_ids), pa.string())
+        for batch in self.folder.read_batches(self._file(table)):
+            yield batch if wanted is None else batch.filter(pc.is_in(batch["cell_id"], wanted))
+
+    def refit(
+        self, candidate: str | None = None, dataset: str | None = None, data: pd.DataFrame | None = None
+    ) -> "Pipeline":
+        """The best leak-free candidate, or a named one, fitted on all rows. It takes the user's data frame.
+
+        `data` is the training frame, for a run that was made from one.
+        """
+        from hfsweep.predictor import refit
+
+        return refit(self, candidate, dataset, data)
+
+    @cached_property
+    def _latest(self) -> pd.DataFrame:
+        latest = self.parts.latest
+        if self.manifest["fresh"]:
+            latest = latest[latest.computed_by == self.manifest["invocation"]]
+        return latest[latest.cell_id.isin(self.cells.cell_id)]
+
+    def _predictions_of(self, cell_ids: Collection[str]) -> pd.DataFrame:
+        return self.read("predictions", cell_ids)
+
+    def _folds_of(self, cell_ids: Collection[str]) -> pd.DataFrame:
+        return self.read("folds", cell_ids)
+
+    def _planned(self, table: str) -> pd.DataFrame:
+        return self._stored(table) if table in self.written else self.parts.plan_table(table)
+
+    def _stored(self, table: str) -> pd.DataFrame:
+        frame: pd.DataFrame = self.folder.read_table(self._file(table)).to_pandas()
+        return frame
+
+    def _file(self, table: str) -> str:
+        if self.folder.size(name := f"{table}.parquet") is None:
+            remedy = f" `hfsweep report {self.location}` rebuilds it." if self.parts.has_plan else ""
+            raise InputError(f"{self.folder.shown(name)} is missing.{remedy}")
+        return name
+
+
+def snapshot(location: str | os.PathLike[str]) -> Run:
+    """A run with its cells and results read. A writer may merge the parts just then, hence the second try."""
+
+    def read() -> Run:
+        run = Run(location)
+        _ = run.cells, run.results
+        return run
+
+    try:
+        return read()
+    except FileNotFoundError:
+        return read()

@@ -1,0 +1,41 @@
+"""Feature selectors: scikit-learn transformers on data frames, one to a file and imported on use."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hfsweep.plugins import resolve
+from hfsweep.spec.step import Step
+
+
+@dataclass(frozen=True)
+class Selector:
+    about: str
+    transformer: str
+    cost: float = 0.002
+    """Rough seconds for one fit on a few hundred rows. It only orders and batches work."""
+
+
+SELECTORS = {
+    "correlation": Selector(
+        "Drops features that are correlated with a kept one",
+        "hfsweep.selectors.correlation:CorrelationFilter",
+    ),
+    "chi2": Selector("Keeps the k features with the best chi-squared test", "hfsweep.selectors.chi2:Chi2"),
+    "interaction_pca": Selector(
+        "Adds products of related features, then PCA",
+        "hfsweep.selectors.interaction_pca:InteractionPCA",
+        0.005,
+    ),
+    "crosses": Selector("Adds crossings of binned features", "hfsweep.selectors.crosses:Crosses", 0.01),
+    "boruta": Selector(
+        "Keeps features that beat shuffled copies in a forest", "hfsweep.selectors.boruta:Boruta", 2
+    ),
+}
+
+
+def selector_class(name: str) -> Any:
+    return resolve(SELECTORS[name].transformer if name in SELECTORS else name)
+
+
+def selector_cost(step: Step, rows: int) -> float:
+    return (SELECTORS[step.name].cost if step.name in SELECTORS else 0.02) * (1 + rows / 2000)

@@ -1,0 +1,27 @@
+"""Finds a sweep or a paper: a file, or one of those that come with hfsweep."""
+
+from pathlib import Path
+
+from hfsweep.errors import InputError, unknown
+from hfsweep.versions import PACKAGE
+
+# The wheel carries the folder inside the package; a checkout has it beside.
+BUILT_IN = PACKAGE / "sweeps" if (PACKAGE / "sweeps").is_dir() else PACKAGE.parent / "sweeps"
+
+
+def built_in_sweeps() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(BUILT_IN.glob("*.yaml"))}
+
+
+def built_in_papers() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(BUILT_IN.glob("papers/*.yaml"))}
+
+
+def find(kind: str, name: str, folder: Path, built_in: dict[str, Path]) -> Path:
+    file = folder / Path(name).expanduser()
+    if file.is_file():
+        return file
+    if name in built_in:
+        return built_in[name]
+    nearby = [str(Path(name).with_name(other.name)) for other in file.parent.glob("*.y*ml")] if name else []
+    raise InputError(unknown(kind, name, [*built_in, *nearby]))
