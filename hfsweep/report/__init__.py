@@ -1,0 +1,19 @@
+"""A run for its readers: `render` makes the report, and `terminal` prints a run's ending.
+
+study (the analyses) → sections → document → formats (HTML and Markdown). No statistic is computed here.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hfsweep.runs import Run
+
+
+def render(run: "Run") -> dict[str, bytes]:
+    """report.html, report.md and its figures, by their paths in the run's folder."""
+    # Imported here, so that commands which draw nothing do not wait for Matplotlib.
+    from hfsweep.report.formats import to_files
+    from hfsweep.report.outline import compose
+    from hfsweep.report.study import Study
+
+    return to_files(compose(Study(run)))

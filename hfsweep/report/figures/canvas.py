@@ -1,0 +1,103 @@
+"""What all charts share: colours, lettering, layout in pixels, and the same bytes for the same input."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, ParamSpec
+from unicodedata import east_asian_width
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hfsweep.report.document import Drawing
+from hfsweep.report.wording import one_line
+
+# Blue and orange are Okabe and Ito's, which colour-blind readers can tell apart.
+BLUE, ORANGE, INK, GREY, PALE = "#0072b2", "#d55e00", "#1c2128", "#59626d", "#e6e9ec"
+WIDE, SMALL = 840, 400
+LETTER = 6.2  # mean width in pixels of a letter of a label
+
+# Charts are laid out at 72 dots to the inch, so that a point is a pixel.
+STYLE = {
+    "figure.dpi": 72,
+    "font.size": 12,
+    "text.color": INK,
+    "text.parse_math": False,  # a dollar sign in a column's name is a dollar sign
+    "svg.fonttype": "none",  # text stays text: small, and the reader's fonts supply any script
+    "svg.hashsalt": "hfsweep",
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": PALE,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelsize": 11,
+    "ytick.labelsize": 11,
+    "legend.frameon": False,
+    "legend.fontsize": 11,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.0,
+    "legend.borderaxespad": 0.0,
+}
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+# Text is measured in the font that Matplotlib ships, so that installed fonts change no byte.
+MEASURED_FONTS = re.compile(r"'DejaVu Sans',[^;\"<>]*sans-serif")
+SHOWN_FONTS = "Helvetica, Arial, sans-serif"
+
+P = ParamSpec("P")
+
+
+def drawing(draw: Callable[P, Figure]) -> Callable[P, Drawing]:
+    """Run `draw` in our style, whatever the user's own Matplotlib settings, and save what it returns."""
+
+    @wraps(draw)
+    def saved(*args: P.args, **kwargs: P.kwargs) -> Drawing:
+        svg = io.StringIO()
+        with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            figure = draw(*args, **kwargs)
+            figure.savefig(svg, format="svg", metadata=NO_METADATA)
+        width, height = (round(side) for side in figure.bbox.size)
+        text = re.sub(r'(width|height)="([\d.]+)pt"', r'\1="\2"', svg.getvalue(), count=2)
+        text = MEASURED_FONTS.sub(SHOWN_FONTS, text[text.index("<svg") :])
+        return Drawing(re.sub(r"\s*\n\s*", " ", text).encode() + b"\n", width, height)
+
+    return saved
+
+
+def canvas(
+    width: float, height: float, left: float = 52, bottom: float = 42, right: float = 12, top: float = 10
+) -> tuple[Figure, Axes]:
+    """A figure with one axes and fixed margins. Matplotlib's layout engines would draw it all twice."""
+    figure = Figure(figsize=(width / 72, height / 72))
+    box = (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
+    return figure, figure.add_axes(box)
+
+
+def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
+    """Put text at a pixel position, counted from the top left."""
+    width, height = figure.bbox.size
+    figure.text(x / width, 1 - y / height, text, **{"va": "center_baseline"} | style)
+
+
+def text_width(texts: Iterable[str]) -> float:
+    return LETTER * max((sum(map(_letters, text)) for text in texts), default=0)
+
+
+def _letters(character: str) -> float:
+    return 2 if east_asian_width(character) in "WF" else 1.3 if character.isupper() else 1
+
+
+def fit(text: str, pixels: float) -> str:
+    """`text` on one line, cut in the middle to fit: labels tend to differ at their ends."""
+    text = one_line(text)
+    if (width := text_width([text])) <= pixels:
+        return text
+    half = max(1, int(len(text) * pixels / width - 1) // 2)
+    return f"{text[:half]}…{text[-half:]}"

@@ -1,0 +1,56 @@
+"""Line charts: ROC, precision and recall, calibration, net benefit, the course of tuning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from hfsweep.report.figures.canvas import BLUE, GREY, INK, SMALL, canvas, drawing, fit
+
+LOOKS = [
+    (BLUE, "-", "o"),
+    ("#009e73", "--", "s"),
+    ("#cc79a7", "-.", "^"),
+    (INK, (0, (5, 1, 1, 1, 1, 1)), "v"),
+]
+REFERENCE_DASHES = [":", (0, (6, 3))]
+PLOT_HEIGHT, LEGEND_LINE = 270, 16
+UNIT = (-0.01, 1.01)
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    x: Any
+    y: Any
+
+
+@drawing
+def curve_chart(
+    curves: Sequence[Curve],
+    references: Sequence[Curve],
+    x_label: str,
+    y_label: str,
+    x_limits: tuple[float, float] | None = UNIT,
+    y_limits: tuple[float, float] | None = UNIT,
+    dots: bool = False,
+) -> Figure:
+    """At most four curves, which differ in dash as well as in colour, over at most two grey references."""
+    legend_height = LEGEND_LINE * (len(curves) + len(references)) + 6
+    figure, axes = canvas(SMALL, PLOT_HEIGHT + legend_height, left=56, bottom=42 + legend_height)
+    handles: list[Line2D] = []
+    for curve, (colour, dash, marker) in zip(curves, LOOKS, strict=False):
+        look = {"color": colour, "linestyle": dash, "marker": marker if dots else "", "markersize": 4}
+        handles += axes.plot(curve.x, curve.y, linewidth=1.6, zorder=9 - len(handles), **look)
+    for curve, dash in zip(references, REFERENCE_DASHES, strict=False):
+        handles += axes.plot(curve.x, curve.y, color=GREY, linestyle=dash, linewidth=1)
+    axes.set(xlabel=x_label, ylabel=y_label, xlim=x_limits, ylim=y_limits)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=x_limits is None))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.grid()
+    labels = [fit(curve.label, SMALL - 70) for curve in (*curves, *references)]
+    figure.legend(handles, labels, loc="lower left", bbox_to_anchor=(0.03, 0), labelspacing=0.35)
+    return figure

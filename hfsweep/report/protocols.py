@@ -1,0 +1,66 @@
+"""Protocols and leaks in plain words."""
+
+from typing import Any, NamedTuple
+
+from hfsweep.report.wording import counted, listed, metric_name
+
+
+class Leak(NamedTuple):
+    meaning: str
+    remedy: str
+
+
+LEAKS = {
+    "resample_before_split": Leak(
+        "Rows are oversampled before the split, so copies of test rows are trained on.",
+        "oversample training rows only",
+    ),
+    "prepare_before_split": Leak(
+        "Imputing, scaling and feature selection see the test rows.",
+        "prepare on training rows only",
+    ),
+    "duplicates": Leak(
+        "Copies of one record fall on both sides of the split.",
+        "keep repeated rows on one side",
+    ),
+    "label_filled": Leak(
+        "Missing values were filled in from the outcome before the file was published.",
+        "blank the cells filled from the label",
+    ),
+    "outcome_columns": Leak(
+        "A column that is known only after the outcome is used to predict it.",
+        "drop columns known only afterwards",
+    ),
+}
+SCALING = {"standard": "standardised", "minmax": "scaled to 0–1", "none": "not scaled"}
+RESAMPLING = {"weights": "classes weighted", "oversample": "random oversampling", "smote": "SMOTE"}
+
+
+def validation_text(validation: dict[str, Any]) -> str:
+    if validation.get("by"):
+        return f"each {validation['by']} held out in turn"
+    kind = "" if validation.get("stratify", True) else "unstratified "
+    if validation.get("test_size"):
+        return f"{kind}splits with {100 * validation['test_size']:.3g}% held out"
+    return f"{kind}{validation['folds']}-fold cross-validation"
+
+
+def protocol_text(protocol: dict[str, Any]) -> str:
+    prepare, tuning, threshold = protocol["prepare"], protocol["tuning"], protocol["threshold"]
+    steps = [
+        validation_text(protocol["validation"]),
+        prepare["outliers"] == "replace" and "outliers replaced",
+        f"{prepare['impute']} imputation",
+        prepare["bins"] and f"{listed(prepare['bins'])} binned",
+        SCALING[prepare["scale"]],
+        RESAMPLING.get(protocol["resample"]),
+        f"tuned for {metric_name(tuning['metric'])} by {counted(tuning['trials'], 'trial')} on "
+        f"{tuning['folds']} inner folds"
+        if tuning
+        else "not tuned",
+        protocol["calibrate"] and f"{protocol['calibrate']} calibration",
+        f"threshold set for a sensitivity of {threshold['sensitivity']:g}"
+        if isinstance(threshold, dict)
+        else threshold and f"threshold {threshold:g}",
+    ]
+    return "; ".join(step for step in steps if step)

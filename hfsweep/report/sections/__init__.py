@@ -1,0 +1,1 @@
+"""The parts of the report. They choose and word what `hfsweep.analysis` computes."""

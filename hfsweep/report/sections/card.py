@@ -1,0 +1,90 @@
+"""The data card: what is in a data set, what was left out, and what to beware of."""
+
+from typing import Any
+
+import pandas as pd
+
+from hfsweep.report.document import Block, Bullets, Facts, Figure, Folded, Paragraph, Span, Table, Text
+from hfsweep.report.figures.grids import distributions, heat_map
+from hfsweep.report.privacy import without_folders
+from hfsweep.report.wording import capital, counted, decimal, listed, number, setting, whole
+
+# Beyond these, a chart of every column is too dense to read.
+CORRELATED_COLUMNS, LABELLED_COLUMNS, DRAWN_COLUMNS = 30, 16, 24
+FEW_EVENTS = 10
+
+
+def data_card(card: dict[str, Any], label: str, stem: str, drawn: bool) -> list[Block]:
+    card = card | {"name": label}
+    cautions: list[Text] = [*card["traps"], *(finding["text"] for finding in card["findings"])]
+    return [
+        Facts([(name, text) for name, text in _facts(card).items() if text]),
+        *([Paragraph(Span("Beware", "strong")), Bullets(cautions)] if cautions else []),
+        *(_charts(card, stem) if drawn else []),
+        Folded(f"All {counted(len(card['columns']), 'column')}", [_columns(card)]),
+    ]
+
+
+def _facts(card: dict[str, Any]) -> dict[str, Text]:
+    rows, positives, events = card["rows"], card["positives"], card["events_per_predictor"]
+    left_out = "; ".join(f"{counted(part['rows'], 'row')}: {part['reason']}" for part in card["left_out"])
+    gaps = sorted((column for column in card["columns"] if column["missing"]), key=lambda c: -c["missing"])
+    return {
+        "Source": without_folders(card["source"] or ""),
+        "Credit": card["credit"],
+        "Licence": card["licence"],
+        "Read with": setting(card["settings"]),
+        "Rows": f"{rows:,} used of {card['file_rows']:,}." + (f" Left out, {left_out}." if left_out else ""),
+        "Outcome": f"{_side(card, 'positive')} in {counted(positives, 'row')} ({positives / rows:.0%}); "
+        f"{_side(card, 'negative')} in {rows - positives:,}.",
+        "Events per predictor": f"{decimal(events, '.1f')}, with {counted(card['predictors'], 'predictor')}."
+        + (f" Below {FEW_EVENTS}, models tend to be unstable." if events < FEW_EVENTS else ""),
+        "Missing values": listed((f"{gap['name']} ({gap['missing']:,})" for gap in gaps), 8) or "None",
+        "Repeated rows": capital(card["repeats"]["text"]) or "None",
+    }
+
+
+def _side(card: dict[str, Any], side: str) -> str:
+    return f"{card['target']} is {' or '.join(map(str, card[side]))}"
+
+
+def _columns(card: dict[str, Any]) -> Table:
+    return Table(
+        f"The columns of {card['name']}.",
+        [
+            {
+                "Column": column["name"],
+                "Kind": column["kind"],
+                "Role": column["role"],
+                "Distinct values": whole(column["distinct"]),
+                "Missing": whole(column["missing"]),
+                "Share missing": number(column["missing"] / card["rows"], ".1%"),
+            }
+            for column in card["columns"]
+        ],
+    )
+
+
+def _charts(card: dict[str, Any], stem: str) -> list[Block]:
+    charts: list[Block] = []
+    if columns := [column for column in card["columns"] if column["distribution"]]:
+        sides = (f"{capital(side)}: {_side(card, side)}" for side in ("negative", "positive"))
+        caption = "The share of each class in each band. Where the two bars differ, the column tells the "
+        caption += "classes apart." + _first(DRAWN_COLUMNS, len(columns))
+        chart = distributions(columns[:DRAWN_COLUMNS], *sides)
+        charts.append(
+            Figure(f"{stem}-distributions", f"Distributions by class in {card['name']}", caption, chart)
+        )
+    if len(names := card["correlation"]["columns"]) > 1:
+        matrix = pd.DataFrame(card["correlation"]["matrix"], names, names, dtype=float)
+        shown = matrix.iloc[:CORRELATED_COLUMNS, :CORRELATED_COLUMNS]
+        texts = shown.map(lambda r: decimal(r, ".2f" if len(shown) <= LABELLED_COLUMNS else ".1f"))
+        chart = heat_map(shown, texts.where(shown.abs() >= 0.2, ""), "PuOr", (-1.15, 1.15))
+        caption = "Purple pairs rise together; in orange pairs one falls as the other rises. Values from 0.2 "
+        caption += "either way are written in." + _first(CORRELATED_COLUMNS, len(names))
+        charts.append(Figure(f"{stem}-correlation", f"Correlations in {card['name']}", caption, chart))
+    return [Folded("Distributions by class, and correlations", charts)] if charts else []
+
+
+def _first(shown: int, columns: int) -> str:
+    return f" Only the first {shown} of {columns:,} columns are drawn." if columns > shown else ""

@@ -1,0 +1,154 @@
+"""Claims as sentences, charts and tables."""
+
+import pandas as pd
+
+from hfsweep.analysis.arithmetic import TELLING_FIGURES
+from hfsweep.evaluation.metrics import METRICS
+from hfsweep.report.claims import QUESTIONS, like_printed, rerun_text, subject, verdict
+from hfsweep.report.document import Cell, Drawing, Figure, Number, Span, Table, Text
+from hfsweep.report.figures.intervals import Line, Mark, interval_chart
+from hfsweep.report.tables import Row, rows_of
+from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, capital, known, number, whole
+
+LINES_PER_CHART, MOST_CHARTS = 42, 6
+HOW_TO_READ = (
+    "A claim is reproduced if its diamond lies within the orange range, and holds if it is no better than "
+    "the blue 95% interval allows."
+)
+
+
+def claim_sentence(claim: Row, reasons: bool = False) -> list[str | Span]:
+    parts: list[str | Span] = [
+        capital(claim.figure) + " ",
+        Span(claim.printed, "strong"),
+        f" for {subject(claim)}",
+    ]
+    parts.append(f" ({claim.source}; model {claim.fidelity}): " if reasons else ": ")
+    if claim.possible == "no":
+        parts += [verdict(claim, "possible"), "; "]
+    parts.append(
+        "reproduction unchecked" if claim.reproduced == "unchecked" else verdict(claim, "reproduced")
+    )
+    if known(claim.rerun):
+        reach = (
+            f"; {round(claim.reached * claim.seeds)} of {claim.seeds} reach it"
+            if known(claim.reached)
+            else ""
+        )
+        parts.append(f" (reruns average {rerun_text(claim)}{reach if reasons else ''})")
+    parts += ["; ", "unchecked" if claim.holds == "unchecked" else verdict(claim, "holds"), " without leaks"]
+    if known(claim.leak_free):
+        bounds = _bounds(claim, claim.leak_free_low, claim.leak_free_high)
+        parts.append(f" ({like_printed(claim, claim.leak_free)}{bounds and ', interval ' + bounds})")
+    why = [claim.possible_why * (claim.possible == "no"), claim.reproduced_why, claim.holds_why]
+    return [*parts, ".", *(Span(f" {reason}", "quiet") for reason in why if reason and reasons)]
+
+
+def claim_line(claim: Row, label: str, columns: dict[str, str]) -> Line:
+    marks: dict[Mark, tuple[float, ...]] = {
+        "claimed": (claim.claimed,),
+        "rerun": (claim.rerun, claim.rerun_low, claim.rerun_high),
+        "leak_free": (claim.leak_free, claim.leak_free_low, claim.leak_free_high),
+    }
+    return Line(label, marks, columns)
+
+
+def claims_chart(lines: list[Line], claims: pd.DataFrame, **more: str) -> Drawing:
+    figures = claims["figure"].unique()
+    sign = f" {LEAK_SIGN}" if (claims["leaks"] != "").any() else ""
+    legend = {
+        "claimed": "claimed",
+        "rerun": f"rerun as published{sign and ', leaks included' + sign}",
+        "leak_free": "rerun without leaks",
+    }
+    axis = capital(figures[0]) if len(figures) == 1 else "Value of the metric"
+    return interval_chart(lines, axis, legend | more)
+
+
+def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figure]:
+    claims = claims[claims["metric"].isin(METRICS)].sort_values("source", kind="stable")
+    pages = -(-len(claims) // LINES_PER_CHART)
+    per_page = -(-len(claims) // max(pages, 1))
+    figures = []
+    for page in range(min(pages, MOST_CHARTS)):
+        part, lines = claims[page * per_page : (page + 1) * per_page], []
+        for source, its_claims in part.groupby("source", sort=False):
+            lines.append(Line(str(source)))
+            for claim in rows_of(its_claims):
+                label = claim.model if claims["figure"].nunique() == 1 else f"{claim.model}: {claim.figure}"
+                lines.append(claim_line(claim, label, {"claimed": claim.printed}))
+        name = title + (f" ({page + 1} of {pages})" if pages > 1 else "")
+        caption = HOW_TO_READ + " The table has the rest." * (page == MOST_CHARTS - 1 < pages - 1)
+        figures.append(Figure(f"{stem}-claims-{page + 1}", name, caption, claims_chart(lines, part)))
+    return figures
+
+
+def claims_table(claims: pd.DataFrame) -> Table:
+    caption = (
+        "Each claimed figure, headline claims in bold. Under the rerun is the range expected of one more; "
+        "under the leak-free figure, its 95% interval. Reached is the share of reruns that do as well as the "
+        "claim."
+    )
+    caption += f" {LEAK_NOTE}" if (claims["leaks"] != "").any() else ""
+    return Table(
+        caption,
+        [_row(claim) for claim in rows_of(claims.sort_values("headline", ascending=False, kind="stable"))],
+    )
+
+
+def _row(claim: Row) -> dict[str, Cell]:
+    def ranged(text: str, value: float, low: float, high: float) -> Number:
+        return Number([text, Span(f" {_bounds(claim, low, high)}".rstrip(), "below")], value)
+
+    printed = Span(claim.printed, "strong" if claim.headline else "plain")
+    return {
+        "Model": [claim.model, Span(f" {claim.source}; {claim.fidelity}", "below")],
+        "Figure": claim.figure,
+        "Claimed": Number(printed, claim.claimed) if known(claim.claimed) else printed,
+        "Rerun": ranged(rerun_text(claim), claim.rerun, claim.rerun_low, claim.rerun_high),
+        "Reached": number(claim.reached, ".0%"),
+        "Leak-free": ranged(
+            like_printed(claim, claim.leak_free), claim.leak_free, claim.leak_free_low, claim.leak_free_high
+        ),
+        **{f"{capital(question)}?": verdict(claim, question) for question in QUESTIONS},
+    }
+
+
+def _bounds(claim: Row, low: float, high: float) -> str:
+    return f"{like_printed(claim, low)} to {like_printed(claim, high)}" if known(low) and known(high) else ""
+
+
+def matrices_table(claims: pd.DataFrame) -> Table:
+    """The confusion matrix behind each table row that prints enough figures to single one out."""
+    rows: list[dict[str, Cell]] = []
+    for _, figures in claims[claims["nearest_tp"].notna()].groupby(["experiment", "claim_index"], sort=False):
+        claim = rows_of(figures)[0]
+        if len(figures) >= TELLING_FIGURES:
+            fits = Span("fits", "yes") if (figures["miss"] == 0).all() else Span("nearest only", "no")
+            rows.append(
+                {"Model": [subject(claim), Span(f" {claim.source}; {claim.split} rows", "below")]}
+                | {"Rows": whole(claim.test_rows)}
+                | {
+                    name.upper(): whole(getattr(claim, f"nearest_{name}"))
+                    for name in ("tp", "fn", "fp", "tn")
+                }
+                | {"Matrix": fits, "Read": claim.nearest_reading}
+            )
+    caption = "Confusion matrices recovered from the printed figures: positives found (TP) and missed (FN), "
+    return Table(
+        caption + "negatives wrongly flagged (FP) and cleared (TN). Other matrices may fit too.", rows
+    )
+
+
+def reasons_table(claims: pd.DataFrame) -> Table:
+    """What the verdicts leave unsaid, once for each row of the paper's tables."""
+    rows: list[dict[str, Cell]] = []
+    for _, figures in claims.groupby("claim_index"):
+        claim = rows_of(figures)[0]
+        misses = figures.loc[(figures["possible"] != "yes") & figures["nearest"].notna(), "possible_why"]
+        tested = figures[figures["split"] == "test"]
+        reasons = dict.fromkeys([*misses, *figures["reproduced_why"], *tested["holds_why"], claim.note])
+        if text := " ".join(reason for reason in reasons if isinstance(reason, str) and reason):
+            model: Text = [claim.model, Span(f" {claim.source}; {claim.split} rows", "below")]
+            rows.append({"Model": model, "Remarks": text})
+    return Table("Why rows are inconsistent or unchecked, and other remarks.", rows)

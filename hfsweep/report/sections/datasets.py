@@ -1,0 +1,75 @@
+"""One section for each data set: its card, then what worked on it."""
+
+import json
+
+from hfsweep.evaluation.metrics import METRICS
+from hfsweep.report.document import Block, Folded, Paragraph, Section, Table
+from hfsweep.report.protocols import validation_text
+from hfsweep.report.sections.card import data_card
+from hfsweep.report.sections.effort import effort_details
+from hfsweep.report.sections.leader import leader_section
+from hfsweep.report.sections.leaderboard import grid_chart, leaderboard_chart, leaderboard_table
+from hfsweep.report.sections.selection import selection_section
+from hfsweep.report.study import Board, DataSet, Study
+from hfsweep.report.tables import rows_of
+from hfsweep.report.wording import capital, counted, estimate, metric_name
+
+# Charts cost about a second and 150 kB for each data set. Later ones get their tables only.
+DRAWN_DATASETS = 10
+
+
+def datasets_section(study: Study) -> Section:
+    sections = [
+        Section(dataset.label, _blocks(study, dataset, position < DRAWN_DATASETS), dataset.anchor)
+        for position, dataset in enumerate(study.datasets)
+    ]
+    note = f"Only the first {DRAWN_DATASETS} data sets have charts; all have their tables."
+    notes = [Paragraph(note, "note")] if len(sections) > DRAWN_DATASETS else []
+    return Section("Data sets", [*notes, *sections], "data")
+
+
+def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
+    results: list[Block] = []
+    for position, board in enumerate(dataset.boards):
+        results += _board(study, dataset, board, drawn, detailed=position == 0)
+    results += _external(study, dataset) + effort_details(study, dataset, drawn)
+    if not dataset.boards:
+        results.insert(0, Paragraph("There is no result to rank on this data set.", "note"))
+    elif not dataset.in_sweep:
+        results = [Folded("Leak-free results of the papers’ models on this data set", results)]
+    return [*data_card(dataset.card, dataset.label, dataset.anchor, drawn), *results]
+
+
+def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: bool) -> list[Block]:
+    validation = validation_text(json.loads(board.first["protocol"])["validation"])
+    subject = (board, study.metric, dataset.label)
+    blocks: list[Block] = [leaderboard_table(*subject)]
+    if drawn and detailed:
+        blocks = [leaderboard_chart(*subject, dataset.anchor), *blocks, *grid_chart(*subject, dataset.anchor)]
+    sections: list[Block] = [Section(f"Leaderboard: {validation}", blocks)]
+    if detailed:
+        sections += selection_section(study, board) + leader_section(study, dataset, board, drawn)
+    return sections
+
+
+def _external(study: Study, dataset: DataSet) -> list[Block]:
+    cohort = dataset.part_of(study.external)
+    if cohort.empty:
+        return []
+    first = cohort.iloc[0]
+    board, name = dataset.find(first["candidate_id"])
+    found = {row.metric: estimate(row.mean, row.low, row.high) for row in rows_of(cohort)}
+    table = Table(
+        f"{name}, refitted on all rows of {dataset.label} and tested once on an external cohort of "
+        f"{counted(first['rows'], 'row')}, {first['positives']:,} of them positive. Intervals are 95%.",
+        [
+            {
+                "Metric": capital(metric_name(metric)),
+                "External cohort": found[metric],
+                "Internal validation": estimate(*board.figure(first["candidate_id"], metric)),
+            }
+            for metric in METRICS
+            if metric in found
+        ],
+    )
+    return [Section("External cohort", [table])]

@@ -1,0 +1,86 @@
+"""What tuning gained on one data set, and where the time went."""
+
+import pandas as pd
+
+from hfsweep.analysis.effort import time_spent
+from hfsweep.report.document import Block, Cell, Figure, Folded, Gallery, Number, Paragraph, Table
+from hfsweep.report.figures.curves import LOOKS, Curve, curve_chart
+from hfsweep.report.study import DataSet, Study
+from hfsweep.report.tables import rows_of
+from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, duration, marked, metric_name, number, whole
+
+DRAWN_LEARNERS = 2 * len(LOOKS)
+
+
+def effort_details(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
+    results = dataset.part_of(study.run.results)
+    if results.empty:
+        return []
+    blocks: list[Block] = []
+    if dataset.boards and len(history := study.tuning(dataset.boards[0])):
+        leaky = dataset.boards[0].winner is None
+        blocks += _tuning(history, leaky, dataset.anchor if drawn else "")
+    title = "Tuning history and time spent" if blocks else "Time spent"
+    return [Folded(title, [*blocks, _time(results)])]
+
+
+def _tuning(history: pd.DataFrame, leaky: bool, stem: str) -> list[Block]:
+    history = history.assign(learner=history["learner"] + (f" {LEAK_SIGN}" if leaky else ""))
+    courses = [course for _, course in history.groupby(["learner", "metric"])]
+    rows: list[dict[str, Cell]] = [
+        {
+            "Learner": course["learner"].iloc[0],
+            "Tuned for": metric_name(course["metric"].iloc[0]),
+            "Trials": whole(course["trial"].iloc[-1] + 1),
+            "First trial": number(course["best"].iloc[0]),
+            "Best trial": number(course["best"].iloc[-1]),
+        }
+        for course in courses
+    ]
+    metric = history["metric"].iloc[0]
+    curves = [
+        Curve(course["learner"].iloc[0], course["trial"] + 1, course["best"])
+        for course in courses
+        if stem and course["metric"].iloc[0] == metric and len(course) > 1
+    ][:DRAWN_LEARNERS]
+    figures = [
+        Figure(
+            f"{stem}-tuning-{1 + start // len(LOOKS)}",
+            "Tuning history",
+            "A curve that still moves at its right end could gain from more trials.",
+            curve_chart(
+                curves[start : start + len(LOOKS)],
+                [],
+                "Trial",
+                f"Best {metric_name(metric)} so far",
+                None,
+                None,
+            ),
+        )
+        for start in range(0, len(curves), len(LOOKS))
+    ]
+    note = "These are the scores that the search saw within the training rows, averaged over folds. They are "
+    note += "optimistic, and no result rests on them." + (f" {LEAK_NOTE}" if leaky else "")
+    return [
+        Paragraph(note, "note"),
+        Gallery(figures),
+        Table("What the search gained for each learner.", rows),
+    ]
+
+
+def _time(results: pd.DataFrame) -> Table:
+    leaky = set(results.loc[results["leaks"] != "", "learner"])
+    return Table(
+        "Computing time by learner, summed over all workers."
+        + (f" {LEAK_SIGN} includes cells with a leak." if leaky else ""),
+        [
+            {
+                "Learner": marked(row.learner, row.learner in leaky),
+                "Cells": whole(row.cells),
+                "Time": Number(duration(row.seconds), row.seconds),
+                "For each cell": Number(duration(row.seconds_per_cell), row.seconds_per_cell),
+                "Share": number(row.share, ".0%"),
+            }
+            for row in rows_of(time_spent(results))
+        ],
+    )

@@ -1,0 +1,179 @@
+"""The first screen: what works, how sure that is, and which published claims stand."""
+
+import json
+
+from hfsweep.evaluation.metrics import METRICS
+from hfsweep.report.claims import QUESTIONS, subject, tally
+from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
+from hfsweep.report.figures.intervals import Line
+from hfsweep.report.protocols import validation_text
+from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claim_sentence, claims_chart
+from hfsweep.report.sections.gaps import gap_warning
+from hfsweep.report.sections.papers import paper_anchors, paper_title
+from hfsweep.report.study import Board, DataSet, Study
+from hfsweep.report.tables import rows_of
+from hfsweep.report.wording import (
+    LEAK_NOTE,
+    LEAK_SIGN,
+    between,
+    counted,
+    decimal,
+    known,
+    listed,
+    metric_name,
+)
+
+Sentence = list[str | Span]
+
+OVERVIEW = "headline-claims"  # README files link to this figure, so its name stays
+# With more headline claims than this, the overview speaks for them, and sentences wait for each paper.
+SPELLED_OUT = 3
+MOST_DRAWN = 40
+
+
+def findings_section(study: Study) -> Section:
+    swept = [dataset for dataset in study.datasets if dataset.in_sweep]
+    blocks = gap_warning(study)
+    if swept:
+        blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(study, dataset)]))
+    if len(study.claims):
+        blocks += _claims(study)
+    if any(dataset.boards for dataset in swept) and study.metric == "roc_auc":
+        note = (
+            "ROC AUC is the chance that a positive patient is scored above a negative one: 0.5 is guessing "
+            "and "
+        )
+        blocks.append(
+            Paragraph([note + "1 is perfect. ", Span("Methods and terms", link="methods"), "."], "note")
+        )
+    return Section("Findings", blocks, "findings")
+
+
+def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
+    rows, positives = dataset.card["rows"], dataset.card["positives"]
+    sentences = []
+    for board in dataset.boards or [None]:
+        about = f"{counted(rows, 'row')}, {positives / rows:.0%} positive"
+        if board and len(dataset.boards) > 1:
+            about += f"; {validation_text(json.loads(board.first['protocol'])['validation'])}"
+        opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
+        sentences.append(opening + (_board(study, dataset, board) if board else ["No result yet."]))
+    if flagged := dataset.card["findings"]:
+        columns = listed(dict.fromkeys(finding["column"] for finding in flagged if finding["column"]), 4)
+        sentences[0] += [
+            " Mind the ",
+            Span("cautions", link=dataset.anchor),
+            f" about {columns or 'the data'}.",
+        ]
+    return sentences
+
+
+def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
+    metric, winner = metric_name(study.metric), board.winner
+    if winner is None:
+        top = board.first if board.models.empty else board.models.iloc[0]
+        leaks = listed(top["leaks"].split(","))
+        return [
+            Span(f"Every result has a leak {LEAK_SIGN}", "leak"),
+            f" ({leaks}), so none is named best. The top {metric}, {decimal(top['mean'], '.2f')} for "
+            f"{top['name']}, says little about new patients.",
+        ]
+    score = (
+        f"{metric} {decimal(winner['mean'], '.2f')} (95% interval {between(winner['low'], winner['high'])})"
+    )
+    guessing = decimal(board.baseline["mean"], ".2f")
+    several = winner["contenders"] > 1
+    parts: Sentence = []
+    if board.baseline["standing"] != "worse" and len(board.models):
+        parts += [Span("No model is clearly better than guessing.", "no"), " "]
+    parts += [
+        f"Best of {winner['contenders']:,} is " if several else "The only leak-free candidate is ",
+        Span(winner["name"], "strong"),
+        f": {score}" + ("." if winner["learner"] == "baseline" else f", where guessing gives {guessing}."),
+    ]
+    if several and winner["learner"] != "baseline":
+        tied = int((board.models["standing"] == "tied").sum())
+        if tied:
+            parts.append(f" {counted(tied, 'other')} cannot be told apart from it.")
+        elif len(board.models) > 1 and set(board.models["standing"]) == {"leader", "worse"}:
+            parts.append(" It is clearly ahead of the others.")
+        parts.append(
+            f" With the luck of picking the best taken out, expect {decimal(winner['corrected'], '.2f')}."
+        )
+    recall, specificity = (
+        board.figure(winner["candidate_id"], name)[0] for name in ("recall", "specificity")
+    )
+    if known(recall) and known(specificity):
+        parts.append(
+            f" It finds {recall:.0%} of the positives and clears {specificity:.0%} of the negatives."
+        )
+    cohort = dataset.part_of(study.external)
+    for row in rows_of(
+        cohort[(cohort["metric"] == study.metric) & (cohort["candidate_id"] == winner["candidate_id"])]
+    ):
+        parts += [
+            " On the ",
+            Span("external cohort", "strong"),
+            f" of {counted(row.rows, 'row')} its {metric} is {decimal(row.mean, '.2f')} "
+            f"({between(row.low, row.high)}).",
+        ]
+    return parts
+
+
+def _claims(study: Study) -> list[Block]:
+    claims, anchors = study.claims, paper_anchors(study)
+    headlines = claims[claims["headline"]]
+    papers = counted(len(anchors), "paper")
+    if len(headlines) > SPELLED_OUT:
+        opening = [
+            Span(f"{counted(len(headlines), 'headline claim')} of {papers}:", "strong"),
+            f" {tally(headlines)}.",
+        ]
+        return [
+            Paragraph(opening),
+            *_overview(study),
+            Bullets([_paper(study, name, anchors[name]) for name in anchors]),
+        ]
+    sentences: list[Sentence] = [
+        [Span(claim.paper, "strong", anchors[claim.paper]), ". ", *claim_sentence(claim)]
+        for claim in rows_of(headlines)
+    ]
+    sentences += [
+        _paper(study, name, anchors[name]) for name in anchors if name not in set(headlines["paper"])
+    ]
+    return [Bullets(sentences), *_overview(study)]
+
+
+def _paper(study: Study, name: str, anchor: str) -> Sentence:
+    claims = study.claims[study.claims["paper"] == name]
+    ending = f": {tally(claims)}." if len(claims) else "."
+    return [Span(name, "strong", anchor), f", {counted(len(claims), 'figure')} in all{ending}"]
+
+
+def _overview(study: Study) -> list[Block]:
+    headlines = study.claims[study.claims["headline"] & study.claims["metric"].isin(METRICS)]
+    shown, lines = headlines[:MOST_DRAWN], []
+    usual = next(iter(shown["figure"].mode()), "")
+    for paper in study.manifest["papers"]:
+        claims = rows_of(shown[shown["paper"] == paper["name"]])
+        lines += [Line(paper_title(paper))] if claims else []
+        short = [(claim.learner, claim.dataset, claim.figure) for claim in claims]
+        for claim, key in zip(claims, short, strict=True):
+            label = subject(claim) if short.count(key) > 1 else f"{claim.learner} on {claim.dataset}"
+            columns = {
+                f"{question}?": getattr(claim, question).replace("unchecked", "–") for question in QUESTIONS
+            }
+            label += "" if claim.figure == usual else f": {claim.figure}"
+            lines.append(claim_line(claim, label, columns | {"model": claim.fidelity}))
+    if not lines:
+        return []
+    caption = (
+        f"{HOW_TO_READ} It is possible if some confusion matrix gives its table row. A dash is unchecked."
+    )
+    caption += f" {LEAK_NOTE}" if (shown["leaks"] != "").any() else ""
+    caption += (
+        f" The first {MOST_DRAWN} of {len(headlines):,} are drawn." if len(headlines) > len(shown) else ""
+    )
+    axis = usual + (", unless named" if shown["figure"].nunique() > 1 else "")
+    chart = claims_chart(lines, shown.assign(figure=axis))
+    return [Figure(OVERVIEW, "Headline claims against our reruns", caption, chart)]

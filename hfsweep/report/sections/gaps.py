@@ -1,0 +1,72 @@
+"""Cells that failed or were never computed."""
+
+from typing import Any
+
+import pandas as pd
+
+from hfsweep.report.document import Block, Cell, Paragraph, Section, Span, Table, Text
+from hfsweep.report.names import dataset_names
+from hfsweep.report.privacy import CUT, masked_error
+from hfsweep.report.study import Study
+from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, listed, whole
+
+ANCHOR = "failures"
+MOST_ROWS = 200
+STATES = {"failed": "failed", "timeout": "timed out", "missing": "not computed"}
+
+
+def gap_warning(study: Study) -> list[Block]:
+    """For the top of the report."""
+    status = study.outcomes["status"]
+    counts = status.value_counts()
+    if not (gaps := [f"{counts[state]:,} {text}" for state, text in STATES.items() if state in counts]):
+        return []
+    done = counts.get("ok", 0)
+    text: Text = [
+        Span("This run is incomplete." if done else "This run has no results.", "strong"),
+        f" {done:,} of {len(status):,} cells finished ({listed(gaps)}). ",
+        "Rankings and verdicts rest on those alone and may change. " if done else "",
+        Span("See what is missing", link=ANCHOR),
+        ".",
+    ]
+    return [Paragraph(text, "warning")]
+
+
+def gaps_section(study: Study) -> Section:
+    title = "Failures and missing cells"
+    gaps = study.outcomes[study.outcomes["status"] != "ok"]
+    if gaps.empty:
+        return Section(title, [Paragraph(f"None: all {len(study.outcomes):,} cells finished.")], ANCHOR)
+    harmless = {column["name"] for dataset in study.datasets for column in dataset.card["columns"]}
+    harmless |= {*gaps["learner"], *gaps["selector"], *gaps["dataset"]}
+    messages = {error: masked_error(error, harmless) for error in gaps["error"].unique()}
+    gaps = gaps.assign(error=gaps["error"].map(messages), leaky=gaps["leaks"] != "")
+    groups = gaps.groupby(["status", "dataset", "data_id", "learner", "leaky", "error"])
+    labels = dataset_names(study.manifest)
+    rows = [_row(cells, labels) for _, (_, cells) in zip(range(MOST_ROWS), groups, strict=False)]
+    caption = "Cells without a result. They count in no mean."
+    caption += f" The first {MOST_ROWS} of {groups.ngroups:,} kinds are listed." * (
+        groups.ngroups > MOST_ROWS
+    )
+    caption += f" {LEAK_NOTE}" * bool(gaps["leaky"].any())
+    note: Text = [
+        f"An error can quote a patient’s value, so quotations, lists, numbers and paths are cut ({CUT}). ",
+        "Whoever has the run’s folder can read each in full with ",
+        Span("hfsweep status", "code"),
+        ".",
+    ]
+    notes = [Paragraph(note, "note")] if any(messages) else []
+    return Section(title, [Table(caption, rows), *notes], ANCHOR)
+
+
+def _row(cells: pd.DataFrame, labels: dict[Any, str]) -> dict[str, Cell]:
+    first = cells.iloc[0]
+    return {
+        "Data set": labels[first["dataset"], first["data_id"]],
+        "Learner": first["learner"] + f" {LEAK_SIGN}" * bool(first["leaky"]),
+        "Selectors": listed(sorted(set(cells["selector"])), 4),
+        "Seeds": listed(sorted(set(cells["seed"])), 4),
+        "Cells": whole(len(cells)),
+        "State": STATES[first["status"]],
+        "Error": Span(first["error"], "code"),
+    }

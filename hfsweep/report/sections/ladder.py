@@ -1,0 +1,75 @@
+"""The fall of a paper's headline figures as its leaks are closed one after another."""
+
+import pandas as pd
+
+from hfsweep.analysis.phrases import ORDER_CAVEAT
+from hfsweep.report.claims import like_printed, subject
+from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table
+from hfsweep.report.figures.intervals import Line, Mark
+from hfsweep.report.protocols import LEAKS
+from hfsweep.report.sections.claims import claims_chart
+from hfsweep.report.tables import Row, rows_of
+from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, decimal, estimate, known, number, whole
+
+MOST_DRAWN = 10
+
+
+def ladder_blocks(headlines: pd.DataFrame, ladder: pd.DataFrame, paper: str, stem: str) -> list[Block]:
+    climbs = [(claim, rows_of(ladder[ladder["claim_id"] == claim.claim_id])) for claim in rows_of(headlines)]
+    climbs = [
+        (claim, steps) for claim, steps in climbs if len(steps) > 1 and any(step.seeds for step in steps)
+    ]
+    if not climbs:
+        return []
+    lines = []
+    for claim, steps in climbs[:MOST_DRAWN]:
+        lines += [Line(f"{subject(claim)}: {claim.figure}"), *(_line(claim, step) for step in steps)]
+    chart = claims_chart(
+        lines, headlines, rerun=f"some leak still open {LEAK_SIGN}", baseline="guessing without features"
+    )
+    caption = f"Each line closes one more leak than the line above; bars are 95% intervals. {ORDER_CAVEAT}"
+    table = Table(
+        f"Each step, with the share of positives among its test rows and the baseline’s score. {LEAK_NOTE}",
+        [_row(claim, step) for claim, steps in climbs for step in steps],
+    )
+    return [
+        Figure(f"{stem}-leaks", f"Closing the leaks of {paper}", caption, chart),
+        Folded("The steps in numbers, and where each leak comes from", [table]),
+    ]
+
+
+def _label(step: Row) -> str:
+    action = LEAKS[step.leak_closed].remedy if step.step else "as published"
+    return action if step.leak_free else f"{action} {LEAK_SIGN}"
+
+
+def _line(claim: Row, step: Row) -> Line:
+    marks: dict[Mark, tuple[float, ...]] = {
+        "leak_free" if step.leak_free else "rerun": (step.mean, step.low, step.high),
+        "baseline": (step.baseline,),
+        "claimed": () if step.step else (claim.claimed,),
+    }
+    change = (
+        f"{decimal(100 * step.change, '+.1f')} points"
+        if claim.printed.endswith("%")
+        else decimal(step.change, "+.3f")
+    )
+    return Line(
+        _label(step), marks, {"mean": like_printed(claim, step.mean), "change": change * known(step.change)}
+    )
+
+
+def _row(claim: Row, step: Row) -> dict[str, Cell]:
+    return {
+        "Claim": [subject(claim), Span(f" {claim.figure} {claim.printed}", "below")],
+        "Step": [
+            _label(step),
+            Span(f" {step.leak_closed}, from {step.origin}" if step.step else "", "below"),
+        ],
+        "Rerun": estimate(step.mean, step.low, step.high),
+        "Change": number(step.change, "+.3f"),
+        "Baseline": number(step.baseline),
+        "Prevalence": number(step.prevalence, ".0%"),
+        "ROC AUC": number(step.roc_auc),
+        "Seeds": whole(step.seeds),
+    }

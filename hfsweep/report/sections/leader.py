@@ -1,0 +1,184 @@
+"""A close look at the leading candidates of one data set."""
+
+import json
+
+import pandas as pd
+
+from hfsweep.analysis.diagnostics import Diagnostics, diagnose
+from hfsweep.evaluation.metrics import METRICS
+from hfsweep.report.document import (
+    Block,
+    Cell,
+    Facts,
+    Figure,
+    Folded,
+    Gallery,
+    Paragraph,
+    Section,
+    Span,
+    Table,
+)
+from hfsweep.report.figures.curves import Curve, curve_chart
+from hfsweep.report.study import Board, DataSet, Study
+from hfsweep.report.tables import rows_of
+from hfsweep.report.wording import (
+    LEAK_NOTE,
+    capital,
+    decimal,
+    estimate,
+    listed,
+    metric_name,
+    setting,
+    whole,
+)
+
+COMPARED = 3
+SUBGROUP_METRICS = ("recall", "specificity")
+MOST_SUBGROUPS = 200
+DIAGONAL = ([0, 1], [0, 1])
+
+
+def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
+    """The leader, with the best candidates of two other learners beside it in the charts."""
+    models = board.models if board.winner is None else board.models[board.models["leaks"] == ""]
+    leading = [entry for _, entry in models.drop_duplicates("learner")[: COMPARED if drawn else 1].iterrows()]
+    if not leading:
+        return []
+    run, best = study.run, leading[0]
+    looks = {
+        entry["name"]: diagnose(entry, run.results, run.rows, study.read_predictions) for entry in leading
+    }
+    blocks: list[Block] = [Paragraph(LEAK_NOTE, "warning")] if best["leaks"] else []
+    blocks += [
+        _confusion(best["name"], looks[best["name"]].confusion),
+        *(_charts(looks, dataset.anchor) if drawn else []),
+        _subgroups(best["name"], looks[best["name"]].subgroups, study.metric),
+        Folded("Every metric, and the settings", [_metrics(board, leading), _settings(best)]),
+    ]
+    return [Section(f"A closer look at {best['name']}", blocks)]
+
+
+def confusion_rows(tp: float, fp: float, fn: float, tn: float) -> list[dict[str, Cell]]:
+    return [
+        {
+            "In truth": truth,
+            "Called positive": whole(yes),
+            "Called negative": whole(no),
+            "All": whole(yes + no),
+        }
+        for truth, yes, no in [("positive", tp, fn), ("negative", fp, tn)]
+    ]
+
+
+def _confusion(name: str, counts: dict[str, float]) -> Table:
+    caption = f"Confusion matrix of {name}: test rows of one seed, averaged over the seeds and rounded."
+    return Table(caption, confusion_rows(**counts))
+
+
+def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
+    def curves(tables: dict[str, pd.DataFrame]) -> list[Curve]:
+        return [Curve(name, table.iloc[:, 0], table.iloc[:, 1]) for name, table in tables.items()]
+
+    prevalence = next(iter(looks.values())).prevalence
+    roc = curves({name: look.roc for name, look in looks.items()})
+    precision = curves({name: look.precision_recall for name, look in looks.items()})
+    figures = [
+        Figure(
+            f"{stem}-roc",
+            "ROC curve",
+            "The nearer the top left corner, the better a model tells the classes apart.",
+            curve_chart(roc, [Curve("guessing", *DIAGONAL)], "1 − specificity", "Recall (sensitivity)"),
+        ),
+        Figure(
+            f"{stem}-precision-recall",
+            "Precision and recall",
+            "How many of those called positive are so, as more of the positives are found.",
+            curve_chart(precision, [Curve("guessing", [0, 1], [prevalence] * 2)], "Recall", "Precision"),
+        ),
+    ]
+    calibrations = {name: look.calibration for name, look in looks.items() if look.calibration}
+    decisions = {name: look.decision for name, look in looks.items() if look.decision is not None}
+    if calibrations:
+        lines = "; ".join(
+            f"{name}, {decimal(found.slope, '.2f')} and {decimal(found.intercept, '.2f')}"
+            for name, found in calibrations.items()
+        )
+        points = curves({name: found.curve for name, found in calibrations.items()})
+        benefit = next(iter(decisions.values()))
+        policies = [
+            Curve("treat nobody", [0, 1], [0, 0]),
+            Curve("treat everybody", benefit["threshold"], benefit["treat_all"]),
+        ]
+        limits = (-0.15 * prevalence - 0.005, 1.08 * prevalence + 0.005)
+        figures += [
+            Figure(
+                f"{stem}-calibration",
+                "Calibration",
+                "Whether a predicted risk can be taken at face value. Slope and intercept, ideally 1 and 0: "
+                f"{lines}.",
+                curve_chart(
+                    points, [Curve("ideal", *DIAGONAL)], "Predicted risk", "Share positive", dots=True
+                ),
+            ),
+            Figure(
+                f"{stem}-decision",
+                "Decision curve",
+                "Acting on a model is worthwhile at the thresholds where its curve is above both grey lines.",
+                curve_chart(
+                    curves(decisions), policies, "Risk at which one would act", "Net benefit", y_limits=limits
+                ),
+            ),
+        ]
+    blocks: list[Block] = [Gallery(figures)]
+    if margins := [name for name in looks if name not in calibrations]:
+        note = f"There is no calibration or decision curve for {listed(margins)}, whose scores are margins, "
+        blocks.append(
+            Paragraph(
+                [note + "not probabilities. ", Span("calibrate: true", "code"), " would make them so."],
+                "note",
+            )
+        )
+    return blocks
+
+
+def _subgroups(name: str, subgroups: pd.DataFrame, metric: str) -> Table:
+    rows: list[dict[str, Cell]] = []
+    for _, level in subgroups.groupby(["subgroup", "level"], sort=False):
+        found = {row.metric: (row.mean, row.low, row.high) for row in rows_of(level)}
+        first = level.iloc[0]
+        rows.append(
+            {"Subgroup": f"{first['subgroup']}: {first['level']}"}
+            | {capital(count): whole(first[count]) for count in ("patients", "rows", "positives")}
+            | {
+                capital(metric_name(shown)): estimate(*found.get(shown, (None,) * 3))
+                for shown in (metric, *SUBGROUP_METRICS)
+            }
+        )
+    caption = (
+        f"Results of {name} by subgroup, with 95% intervals. Subgroups of fewer than ten patients are pooled."
+    )
+    if len(rows) > MOST_SUBGROUPS:
+        caption += f" The first {MOST_SUBGROUPS} of {len(rows):,} are listed."
+    return Table(caption, rows[:MOST_SUBGROUPS])
+
+
+def _metrics(board: Board, leading: list[pd.Series]) -> Table:
+    return Table(
+        "Every metric with its 95% interval. For Brier score and log loss, lower is better.",
+        [
+            {"Metric": capital(metric_name(metric))}
+            | {
+                entry["name"]: estimate(*board.figure(entry["candidate_id"], metric))
+                for entry in (*leading, board.baseline)
+            }
+            for metric in METRICS
+        ],
+    )
+
+
+def _settings(candidate: pd.Series) -> Facts:
+    written = {
+        capital(part): f"{candidate[part]} {setting(json.loads(candidate[f'{part}_params']))}"
+        for part in ("learner", "selector")
+    }
+    return Facts([*written.items(), ("Candidate", Span(candidate["candidate_id"], "code"))])

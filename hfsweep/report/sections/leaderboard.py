@@ -1,0 +1,119 @@
+"""Which candidates did best on one data set, and which cannot be told apart from them."""
+
+import pandas as pd
+
+from hfsweep.analysis.ranking import direction
+from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table
+from hfsweep.report.figures.grids import heat_map
+from hfsweep.report.figures.intervals import Line, interval_chart
+from hfsweep.report.study import Board
+from hfsweep.report.tables import Row, rows_of
+from hfsweep.report.wording import (
+    LEAK_NOTE,
+    LEAK_SIGN,
+    capital,
+    counted,
+    decimal,
+    estimate,
+    marked,
+    metric_name,
+    number,
+    whole,
+)
+
+DRAWN, UNFOLDED, LISTED = 12, 30, 1000
+MAPPED_LEARNERS, MAPPED_SELECTORS = 25, 14
+OTHER_METRICS = ("accuracy", "recall", "specificity", "f1")
+STANDINGS = {"leaky": f"leaky {LEAK_SIGN}", "unpaired": "not compared"}
+
+
+def leaderboard_table(board: Board, metric: str, label: str) -> Block:
+    entries = _best(board, LISTED)
+    caption = (
+        f"Leaderboard of {label}, with 95% intervals. A candidate is tied when the interval of its "
+        "difference from the leader, on the same splits and allowing for all comparisons, includes zero."
+    )
+    if len(entries) < len(board.entries):
+        caption += f" The best {LISTED:,} of {len(board.entries):,} are listed; summary.parquet has all."
+    rows = [_row(board, entry, metric) for entry in rows_of(entries)]
+    table = Table(caption + _leak_note(entries), rows)
+    return table if len(rows) <= UNFOLDED else Folded(f"Leaderboard of {len(rows):,} candidates", [table])
+
+
+def leaderboard_chart(board: Board, metric: str, label: str, stem: str) -> Figure:
+    entries = _best(board, DRAWN)
+    lines = [
+        Line(
+            entry.name,
+            {"rerun" if entry.leaks else "leak_free": (entry.mean, entry.low, entry.high)},
+            {"mean": decimal(entry.mean), "standing": STANDINGS.get(entry.standing, entry.standing)},
+        )
+        for entry in rows_of(entries)
+    ]
+    axis = capital(metric_name(metric)) + (
+        " (higher is better)" if direction(metric) > 0 else " (lower is better)"
+    )
+    chart = interval_chart(lines, axis, {"leak_free": "leak-free", "rerun": f"with a leak {LEAK_SIGN}"})
+    which = "Every candidate" if len(entries) == len(board.entries) else f"The best {DRAWN} candidates"
+    caption = f"{which} and the baseline, which guesses without features. Lines are 95% intervals."
+    return Figure(f"{stem}-leaderboard", f"Leaderboard of {label}", caption + _leak_note(entries), chart)
+
+
+def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
+    """Selectors across and learners down, each in the order of its best candidate."""
+    models = board.models
+    if len(models) < 2:
+        return []
+    leaky = models["leaks"] != ""
+    models = models.assign(
+        learner_name=models["learner_name"].mask(leaky, models["learner_name"] + f" {LEAK_SIGN}"),
+        text=models["mean"].map(decimal),
+    ).drop_duplicates(["learner_name", "selector_name"])
+    learners, selectors = (list(models[name].unique()) for name in ("learner_name", "selector_name"))
+    shown = {"index": learners[:MAPPED_LEARNERS], "columns": selectors[:MAPPED_SELECTORS]}
+    values, texts = (
+        models.pivot(index="learner_name", columns="selector_name", values=name).reindex(**shown)
+        for name in ("mean", "text")
+    )
+    low, high = values.min(axis=None), values.max(axis=None)
+    # A scale stretched over a tiny range would make chance differences look large.
+    span = max(high - low, 0.1)
+    colours, limits = ("Blues", (high - span, high + span / 5))
+    if direction(metric) < 0:
+        colours, limits = ("Blues_r", (low - span / 5, low + span))
+    caption = (
+        f"Mean {metric_name(metric)} of each learner (down) with each selector (across). Darker is better."
+    )
+    if values.shape != (len(learners), len(selectors)):
+        caption += f" Only the best of {counted(len(learners), 'learner')} and"
+        caption += f" {counted(len(selectors), 'selector')} are drawn."
+    chart = heat_map(values, texts.fillna("–"), colours, limits)
+    return [Figure(f"{stem}-grid", f"Learners and selectors on {label}", caption + _leak_note(models), chart)]
+
+
+def _best(board: Board, most: int) -> pd.DataFrame:
+    """The first entries, but always the baseline and the leader, whom leaky ones may outrank."""
+    entries = board.entries.assign(rank=range(1, len(board.entries) + 1))
+    always = (entries["candidate_id"] == board.baseline["candidate_id"]) | (entries["standing"] == "leader")
+    return entries[(entries["rank"] <= most) | always]
+
+
+def _row(board: Board, entry: Row, metric: str) -> dict[str, Cell]:
+    standing = STANDINGS.get(entry.standing, entry.standing)
+    leads = entry.standing == "leader"
+    gap = estimate(entry.difference, entry.difference_low, entry.difference_high, "+")
+    others = {name: board.figure(entry.candidate_id, name)[0] for name in OTHER_METRICS if name != metric}
+    return {
+        "Rank": whole(entry.rank),
+        "Learner": marked(entry.learner_name, entry.leaks),
+        "Selector": entry.selector_name,
+        capital(metric_name(metric)): estimate(entry.mean, entry.low, entry.high),
+        "Minus the leader": number(0, ".0f") if leads else gap,
+        "Standing": Span(standing, "strong" if leads else "leak" if entry.leaks else "plain"),
+        **{capital(metric_name(name)): number(value, ".2f") for name, value in others.items()},
+        "Seeds": whole(entry.seeds),
+    }
+
+
+def _leak_note(entries: pd.DataFrame) -> str:
+    return f" {LEAK_NOTE}" if (entries["leaks"] != "").any() else ""

@@ -1,0 +1,92 @@
+"""How the numbers were made, and how to make them again."""
+
+import json
+from collections import Counter
+
+from hfsweep.analysis.phrases import LEAK_ORIGINS
+from hfsweep.report.document import Block, Command, Facts, Folded, Paragraph, Section, Span, Table, Text
+from hfsweep.report.privacy import shareable_command, without_folders
+from hfsweep.report.protocols import LEAKS, protocol_text
+from hfsweep.report.study import Study
+from hfsweep.report.wording import LEAK_SIGN, capital, counted, duration, listed, metric_name
+
+METHODS = {
+    "Design": "A candidate is one learner with one feature selector on one data set. It is evaluated once "
+    "for each random seed, and each evaluation is a cell. Candidates on one leaderboard were tested on the "
+    "same splits. Unless a leak is marked, imputing, selecting, scaling, resampling and tuning use training "
+    "rows only.",
+    "Intervals": "Seeds reuse the same patients, so the spread over seeds would understate the uncertainty. "
+    "The 95% intervals come from resampling patients, widened for the chance in training by a factor that "
+    "was calibrated in simulations. They do not cover a change of hospital, period or population.",
+    "Ties": "Each candidate is compared with the leader on the same patients, allowing for the number of "
+    "comparisons. A tie means that these data cannot separate the two, not that they are equally good.",
+    "The best of many": "The highest of many scores is partly luck. The corrected figure picks a winner anew "
+    "in each resample of the patients and takes that luck out.",
+}
+TERMS = {
+    "ROC AUC": "The chance that a positive patient gets a higher score than a negative one: 0.5 is guessing, "
+    "1 is perfect.",
+    "Accuracy": "The share of all patients who are classed correctly. It flatters when one class is rare.",
+    "Recall": "Sensitivity: the share of positive patients who are found.",
+    "Specificity": "The share of negative patients who are cleared.",
+    "Precision": "Positive predictive value: the share of those called positive who are so.",
+    "F1": "The harmonic mean of precision and recall; it always lies between them.",
+    "Brier score": "The mean squared error of the predicted risks. Lower is better.",
+    "Baseline": "A model without features, which gives everybody the same risk and the commoner class.",
+}
+
+
+def methods_section(study: Study) -> Section:
+    cells = study.run.cells
+    swept = cells[cells["in_sweep"]]
+    facts: list[tuple[str, Text]] = [
+        ("The sweep", _sweep(protocol, its_cells["seed"].nunique(), study.metric))
+        for protocol, its_cells in swept.groupby("protocol")
+    ]
+    blocks: list[Block] = [Facts([*facts, *METHODS.items()])]
+    present = {leak for leaks in cells["leaks"].unique() for leak in leaks.split(",")}
+    rows = [
+        {"Leak": Span(name, "code"), "What happens": leak.meaning, "Comes from": LEAK_ORIGINS[name]}
+        for name, leak in LEAKS.items()
+        if name in present
+    ]
+    blocks.append(
+        Table(f"The leaks that this run reproduces on purpose. {LEAK_SIGN} marks their results.", rows)
+    )
+    return Section("Methods in brief", [*blocks, Section("Terms", [Facts(list(TERMS.items()))])], "methods")
+
+
+def _sweep(protocol: object, seeds: int, metric: str) -> str:
+    steps = capital(protocol_text(json.loads(str(protocol))))
+    return f"{steps}. {counted(seeds, 'seed')}; ranked by {metric_name(metric)}."
+
+
+def provenance_section(study: Study) -> Section:
+    manifest = study.manifest
+    kinds = Counter((machine["platform"], machine["cpus"]) for machine in manifest["machines"])
+    machines = [f"{count} × {platform}, {cpus:g} CPUs" for (platform, cpus), count in sorted(kinds.items())]
+    plugins = [f"{without_folders(name)} ({digest})" for name, digest in manifest["plugins"].items()]
+    facts: dict[str, Text] = {
+        "Started": manifest["started_at"],
+        "Finished": manifest["finished_at"],
+        "Time": f"{duration(manifest['wall_seconds'])} for the last invocation; "
+        f"{duration(study.run.results['seconds'].sum())} of computing in all cells",
+        "Machines": listed(machines),
+        "Computing code": Span(manifest["code"], "code"),
+        "Plug-ins": listed(plugins),
+    }
+    hashes = [{"Data set": data.label, "Hash": Span(data.data_id, "code")} for data in study.datasets]
+    versions = [{"Software": name, "Version": version} for name, version in manifest["versions"].items()]
+    return Section(
+        "Provenance",
+        [
+            Paragraph("This command repeats the run. Absolute paths are cut to their last part."),
+            Command(shareable_command(manifest["command"])),
+            Facts([(name, text) for name, text in facts.items() if text]),
+            Folded(
+                "Data hashes and software versions",
+                [Table("Hashes of the data as it was used.", hashes), Table("Software versions.", versions)],
+            ),
+        ],
+        "provenance",
+    )

@@ -1,0 +1,147 @@
+"""A run as the sections see it: its tables, with each analysis done once."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from hfsweep.analysis.effort import tuning_history
+from hfsweep.analysis.external import external_intervals
+from hfsweep.analysis.ladder import ladder
+from hfsweep.analysis.leaderboard import leaderboards
+from hfsweep.analysis.predictions import matching
+from hfsweep.analysis.ranking import SAME_SPLITS
+from hfsweep.analysis.stability import Stability, selection_stability
+from hfsweep.report.claims import worded_claims
+from hfsweep.report.names import dataset_names, named
+from hfsweep.report.tables import contenders, rows_of
+
+if TYPE_CHECKING:
+    from hfsweep.runs import Run
+
+
+@dataclass(frozen=True)
+class Board:
+    """The candidates of one data set that were tested on the same splits."""
+
+    entries: pd.DataFrame  # the leaderboard, named, best first
+    figures: dict[tuple[str, str], tuple[float, float, float]]  # by (candidate_id, metric): mean, low, high
+    winner: pd.Series | None  # there is none if every candidate has a leak
+    selectors: pd.DataFrame
+
+    @property
+    def first(self) -> pd.Series:
+        return self.entries.iloc[0]
+
+    @property
+    def baseline(self) -> pd.Series:
+        return self.entries[self.entries["learner"] == "baseline"].sort_values("leaks").iloc[0]
+
+    @property
+    def models(self) -> pd.DataFrame:
+        return self.entries[self.entries["learner"] != "baseline"]
+
+    def figure(self, candidate_id: str, metric: str) -> tuple[float, float, float]:
+        return self.figures.get((candidate_id, metric), (float("nan"),) * 3)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    data_id: str
+    label: str
+    anchor: str
+    card: dict[str, Any]
+    in_sweep: bool
+    boards: list[Board]  # the one with most candidates first
+
+    def part_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[(table["dataset"] == self.name) & (table["data_id"] == self.data_id)]
+
+    def find(self, candidate_id: str) -> tuple[Board, str]:
+        """A candidate's board, and its name there."""
+        return next(
+            (board, entry.name)
+            for board in self.boards
+            for entry in rows_of(board.entries)
+            if entry.candidate_id == candidate_id
+        )
+
+
+class Study:
+    def __init__(self, run: "Run") -> None:
+        self.run = run
+        self.manifest = run.manifest
+        self.metric: str = run.manifest["metric"]
+        self.read_predictions = partial(run.read, "predictions")
+
+    @cached_property
+    def datasets(self) -> list[DataSet]:
+        """Those of the sweep first, then those that only papers use."""
+        labels, cells = dataset_names(self.manifest), self.run.cells
+        swept = set(cells.loc[cells["in_sweep"], ["dataset", "data_id"]].itertuples(index=False, name=None))
+        cards = {(entry["name"], entry["data_id"]): entry["card"] for entry in self.manifest["datasets"]}
+        boards = sorted(self._boards(), key=lambda board: -len(board.entries))
+        return [
+            DataSet(
+                *key,
+                labels[key],
+                f"data-{position}",
+                cards[key],
+                key in swept,
+                [board for board in boards if (board.first["dataset"], board.first["data_id"]) == key],
+            )
+            for position, key in enumerate(sorted(cards, key=lambda key: key not in swept), 1)
+        ]
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """The planned cells with their status, which is "missing" where there is no result, and error."""
+        key = ["dataset", "cell_id"]
+        cells = self.run.cells.merge(self.run.results[[*key, "status", "error"]], on=key, how="left")
+        return cells.fillna({"status": "missing", "error": ""})
+
+    @cached_property
+    def claims(self) -> pd.DataFrame:
+        return worded_claims(self.run)
+
+    @cached_property
+    def ladder(self) -> pd.DataFrame:
+        run = self.run
+        return ladder(run.claims, run.experiments, run.results, run.rows, self.read_predictions)
+
+    @cached_property
+    def stability(self) -> Stability:
+        read = partial(self.run.read, "folds", columns=["cell_id", "features"])
+        return selection_stability(self.run.results, read)
+
+    @cached_property
+    def external(self) -> pd.DataFrame:
+        return external_intervals(self.run.external)
+
+    def tuning(self, board: Board) -> pd.DataFrame:
+        """Of the board's leak-free cells; of its leaky ones only if it has no others."""
+        results = matching(self.run.results, board.first, *SAME_SPLITS)
+        entries = board.entries if board.winner is None else board.entries[board.entries["leaks"] == ""]
+        read = partial(self.run.read, "trials", columns=["cell_id", "fold", "trial", "value", "state"])
+        return tuning_history(results[results["candidate_id"].isin(entries["candidate_id"])], read)
+
+    def _boards(self) -> list[Board]:
+        summary = contenders(self.run.summary)
+        found = leaderboards(summary, self.run.results, self.run.rows, self.read_predictions, self.metric)
+        boards = []
+        for _, entries in found.board.groupby(SAME_SPLITS):
+            entries = named(entries)
+            summaries, baselines, winners, selectors = (
+                matching(table, entries.iloc[0], *SAME_SPLITS)
+                for table in (summary, found.baselines, found.winners, found.selectors)
+            )
+            winners = winners.merge(entries[["candidate_id", "name"]], on="candidate_id")
+            figures = {
+                (row.candidate_id, row.metric): (row.mean, row.low, row.high)
+                for table in (summaries, baselines)
+                for row in rows_of(table)
+            }
+            boards.append(Board(entries, figures, winners.iloc[0] if len(winners) else None, selectors))
+        return boards

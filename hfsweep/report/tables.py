@@ -1,0 +1,17 @@
+"""Picking rows from a run's tables, for the report and the terminal alike."""
+
+from typing import Any
+
+import pandas as pd
+
+Row = Any  # with the table's columns as attributes
+
+
+def rows_of(table: pd.DataFrame) -> list[Row]:
+    return list(table.itertuples(index=False))
+
+
+def contenders(summary: pd.DataFrame) -> pd.DataFrame:
+    """The rows that are ranked: the sweep's, and on data that only papers use, their leak-free reruns."""
+    swept = summary.groupby(["dataset", "data_id"])["in_sweep"].transform("any").astype(bool)
+    return summary[summary["in_sweep"].astype(bool) | (~swept & (summary["leaks"] == ""))]
