@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.copies import Codes
-from hfsweep.data.spelling import Text
-from hfsweep.data.subgroups import bands, levels
+from hfsweep.data.spelling import Codes
+from hfsweep.data.subgroups import Series, bands, levels
+from hfsweep.data.table import Cells
+from hfsweep.spec.dataset import Value
 
 SMALLEST_COUNT = 10
 BARS = 10
@@ -15,20 +16,26 @@ CORRELATED_COLUMNS = 40
 CORRELATED_ROWS = 100_000
 
 
-def describe_column(name: str, role: str, values: Text, y: Codes) -> dict[str, Any]:
+def describe_column(name: str, role: str, values: Series, y: Codes) -> dict[str, Any]:
     distinct = values.nunique()
-    numeric = values.dtype == "float64"
-    return {
-        "name": name,
-        "kind": "binary" if distinct == 2 else "numeric" if numeric else "categorical",
-        "role": role,
-        "missing": int(values.isna().sum()),
-        "distinct": distinct,
-        "distribution": _distribution(values, distinct, y) if role in ("feature", "outcome") else None,
-    }
+    entry = _entry(name, role, values.dtype == "float64", int(values.isna().sum()), distinct)
+    return entry | {"distribution": _distribution(values, distinct, y)}
 
 
-def _distribution(values: Text, distinct: int, y: Codes) -> dict[str, list[Any]] | None:
+def describe_unread(name: str, role: str, cells: Cells, missing: list[Value]) -> dict[str, Any]:
+    """A column that is no predictor is never typed, so that nothing in it can stop a run."""
+    blank = cells.blank(missing)
+    distinct = int((~blank).sum())
+    numeric = not np.isnan(cells.numbers(cells.evident_decimal or ".")[~blank]).any()
+    return _entry(name, role, numeric, int(cells.counts[blank].sum()), distinct) | {"distribution": None}
+
+
+def _entry(name: str, role: str, numeric: bool, missing: int, distinct: int) -> dict[str, Any]:
+    kind = "binary" if distinct == 2 else "numeric" if numeric else "categorical"
+    return {"name": name, "kind": kind, "role": role, "missing": missing, "distinct": distinct}
+
+
+def _distribution(values: Series, distinct: int, y: Codes) -> dict[str, list[Any]] | None:
     """Counts by class, with bars pooled until none holds between 1 and 9 rows of a class."""
     if values.dtype != "float64":
         coded = levels(values)
@@ -42,7 +49,7 @@ def _distribution(values: Text, distinct: int, y: Codes) -> dict[str, list[Any]]
     return {"labels": labels, "negative": counts[:, 0].tolist(), "positive": counts[:, 1].tolist()}
 
 
-def _count(coded: Text, y: Codes) -> Codes:
+def _count(coded: Series, y: Codes) -> Codes:
     codes = coded.cat.codes.to_numpy(dtype=np.int64)
     return np.bincount((2 * codes + y)[codes >= 0], minlength=2 * len(coded.cat.categories)).reshape(-1, 2)
 
@@ -63,9 +70,9 @@ def _pool_categories(labels: list[str], counts: Codes) -> tuple[list[str], Codes
     return [*(labels[index] for index in shown), "(others)"], np.vstack([counts[shown], rest])
 
 
-def _pool_bands(values: Text, y: Codes) -> tuple[list[str], Codes]:
-    low, high = values.quantile([0.02, 0.98])
-    if not 0 < high - low < np.inf:
+def _pool_bands(values: Series, y: Codes) -> tuple[list[str], Codes]:
+    low, high = np.nanquantile(values, [0.02, 0.98])
+    if high - low < 1e-300:
         return [], np.zeros((0, 2), dtype=np.int64)
     digits = int(-np.floor(np.log10((high - low) / BARS)))
     step = next(

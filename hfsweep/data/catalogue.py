@@ -28,21 +28,20 @@ class Entry:
     licence: str = "CC BY 4.0"
     download: Download | None = None
     repair: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
-    male: str | None = "sex"  # the column in which 1 stands for a man
     filled_from_label: bool = False
 
     def path(self) -> Path:
         return self.download.fetch(self.file) if self.download else BUNDLED / self.file
 
 
-def repair_uci(cells: pd.DataFrame) -> pd.DataFrame:
+def _uci(cells: pd.DataFrame) -> pd.DataFrame:
     cells = cells.rename(columns={"dataset": "site", "thalch": "thalach"})
     cells.loc[cells["id"] == "304", "site"] = "Hungary"
     return cells.drop(columns="id")
 
 
 def _cleveland(cells: pd.DataFrame) -> pd.DataFrame:
-    cells = repair_uci(cells)
+    cells = _uci(cells)
     return cells[cells["site"] == "Cleveland"].drop(columns="site")
 
 
@@ -54,7 +53,6 @@ CATALOGUE = {
         settings={"target": "num", "positive": [1, 2, 3, 4]},
         traps=[SHARED_PATIENTS],
         repair=_cleveland,
-        male=None,
     ),
     "cleveland_kaggle": Entry(
         about="Kaggle's recoded copy of Cleveland: 303 rows, 138 with disease, the label inverted",
@@ -90,8 +88,7 @@ CATALOGUE = {
             "`site` is no predictor; `validation: {by: site}` holds out one hospital at a time.",
             SHARED_PATIENTS,
         ],
-        repair=repair_uci,
-        male=None,
+        repair=_uci,
     ),
     "merged_1190": Entry(
         about="UCI's four sites merged with Statlog: 1,190 rows, 629 with disease; 272 rows are repeats",
@@ -120,7 +117,8 @@ CATALOGUE = {
         settings={"target": "DEATH_EVENT", "positive": 1, "outcome_columns": ["time"]},
         traps=[
             "`time` is the length of follow-up, which death cuts short. It is unknown when a prediction is "
-            "needed, and alone gives an AUC of 0.84. It is left out unless the leak `outcome_columns` is open.",
+            "needed, and alone gives an AUC of 0.84. It is left out unless the leak `outcome_columns` "
+            "is open.",
             "The file is sorted by `time`.",
             "The outcome ignores censoring: a patient who left the study early counts as a survivor.",
         ],
@@ -135,7 +133,7 @@ CATALOGUE = {
         file="framingham.csv",
         credit="A cut of the Framingham Heart Study teaching data of the NHLBI",
         licence="Not established, so hfsweep does not redistribute it",
-        settings={"target": "TenYearCHD", "positive": 1, "subgroups": ["male", "age"]},
+        settings={"target": "TenYearCHD", "positive": 1},
         traps=[
             "This is teaching data, and is not meant for clinical findings.",
             "Only 15% of the rows are positive: always answering no has an accuracy of 0.85.",
@@ -145,6 +143,5 @@ CATALOGUE = {
             "/framingham_heart_disease.csv",
             "f902677c57100765499e4bbae59e9625708c026c111d13db3fe70d5b4ec28495",
         ),
-        male="male",
     ),
 }

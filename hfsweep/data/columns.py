@@ -1,42 +1,135 @@
 """Decide what a column holds, and read it, or its namesake in another file, as that."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from hfsweep.data import spelling
-from hfsweep.data.spelling import Text
-from hfsweep.data.table import Table
+from hfsweep.data import limits, spelling
+from hfsweep.data.spelling import Floats, Mask
+from hfsweep.data.table import Cells, Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Value
+
+# Beyond this a value is infinity or a statistics package's mark for missing, and overflows 32-bit learners.
+LARGEST = 1e30
+FEW_VALUES = 12
+MEASUREMENT = r"[<>≤≥~=]* ?-?[0-9]+([.,][0-9]+)? ?[^0-9]*"  # a number with a unit or a bound
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
     kind: Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
-    missing: list[Value] = field(default_factory=list)
-    spellings: dict[str, str] = field(default_factory=dict)  # lower case -> the usual spelling
+    missing: list[Value]
+    decimal: str | None = None  # for values that another file leaves in doubt
+    yes_no: bool = False
+    spellings: dict[str, str] = field(default_factory=dict)  # a folded word -> its commonest spelling
 
-    def read(self, table: Table) -> Text:
-        text = spelling.without_blanks(table.cells[self.name], self.missing)
+    def read(self, table: Table) -> "pd.Series[Any]":
+        cells = table[self.name]
         if self.kind == "words":
-            return text.astype("category")
-        values = spelling.numbers(text, ".").fillna(spelling.truths(text))
-        if (stray := values.isna() & text.notna()).any():
-            raise InputError(f"{table.cite(self.name, stray)}, which is not a number.")
-        values = values.mask(np.isinf(values))
+            words = [spelling.tidy(word) for word in cells.levels.to_pylist()]
+            usual = pd.Series(
+                [self.spellings.get(spelling.folded(word), word) for word in words], dtype="str"
+            )
+            return pd.Series(pd.Categorical(usual.mask(cells.blank(self.missing))).take(cells.codes))
+        values = self._numbers(table)
+        values[np.abs(values) > LARGEST] = np.nan
         if self.kind == "numbers":
-            return values
-        levels = np.unique(values.dropna())
-        coded = values.astype(pd.CategoricalDtype(levels))
-        return coded.cat.rename_categories(levels.astype(int)) if (levels % 1 == 0).all() else coded
+            return pd.Series(values[cells.codes])
+        coded = pd.Categorical(values)
+        if all(code.is_integer() and abs(code) < 2**53 for code in coded.categories):
+            coded = coded.rename_categories(coded.categories.astype("int64"))
+        return pd.Series(coded.take(cells.codes))
+
+    def _numbers(self, table: Table) -> Floats:
+        cells = table[self.name]
+        decimal = _decimal_mark(table, self.name, self.decimal) or "."
+        values = cells.numbers(decimal)
+        if self.yes_no:
+            values = np.where(np.isnan(values), spelling.truths(cells.levels), values)
+        blank = _blank_among_numbers(cells, self.missing, decimal)
+        if (stray := np.isnan(values) & ~blank).any():
+            raise InputError(
+                f"{table.cite(self.name, stray)}, but the column holds numbers. "
+                "Correct it, or leave the cell "
+                "empty if the value is unknown."
+            )
+        return np.where(blank, np.nan, values)
 
 
-def infer(table: Table, name: str, missing: list[Value], categorical: bool) -> Column:
-    text = spelling.without_blanks(table.cells[name], missing).dropna()
-    if spelling.numbers(text, ".").fillna(spelling.truths(text)).notna().all():
-        return Column(name, "codes" if categorical else "numbers", missing)
-    return Column(name, "words", missing)
+def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_written: bool) -> Column:
+    """Numbers if every value is one, words if few are. Anything between is the user's to settle."""
+    cells = table[name]
+    decimal = _decimal_mark(table, name)
+    filled = ~_blank_among_numbers(cells, missing, decimal or ".")
+    values = cells.numbers(decimal or ".")
+    words = filled & np.isnan(values)
+    yes_no = bool(np.isin(values[filled & ~words], (0, 1)).all()) and _are_truths(cells.levels.filter(words))
+    if yes_no or not words.any():
+        return Column(name, "codes" if categorical else "numbers", missing, decimal, yes_no)
+    if not categorical and not as_written:
+        _refuse_stray_words(table, name, filled, words)
+    check_categories(table, name, int(filled.sum()))
+    commonest_last = sorted(zip(cells.counts, map(spelling.tidy, cells.levels.to_pylist()), strict=True))
+    spellings = {} if as_written else {spelling.folded(word): word for _, word in commonest_last}
+    return Column(name, "words", missing, spellings=spellings)
+
+
+def check_categories(table: Table, name: str, count: int) -> None:
+    fix = "Merge the rare ones, or list the column under `drop`."
+    limits.check("categories", count, f"{table.source}: column {name!r}", fix)
+
+
+def _blank_among_numbers(cells: Cells, missing: list[Value], decimal: str) -> Mask:
+    return cells.blank(missing, decimal) | spelling.among(cells.levels, spelling.DASHES)
+
+
+def _are_truths(words: spelling.Text) -> bool:
+    """Initials count only in their own pairs: N and T may be normal and tumour, and F alone female."""
+    if len(words) > FEW_VALUES:
+        return False
+    initials = {word.lower() for word in words.to_pylist()} - spelling.TRUTHS.keys()
+    return initials <= {"y", "n"} or initials == {"t", "f"}
+
+
+def _decimal_mark(table: Table, name: str, usual: str | None = None) -> str | None:
+    """None where the mark makes no difference. Only values such as 1,234 leave it in doubt."""
+    cells = table[name]
+    if cells.typed:
+        return None
+    if mark := table.decimal or cells.evident_decimal:
+        return mark
+    doubtful = (cells.point_numbers < cells.comma_numbers) | (cells.point_numbers > cells.comma_numbers)
+    if not doubtful.any():
+        return None
+    if len(table.evident_decimals) == 1:
+        return next(iter(table.evident_decimals))
+    has_comma = spelling.matches(cells.levels.filter(doubtful), ".*,.*").any()
+    if usual or not (has_comma or table.semicolons or table.evident_decimals):
+        return usual or "."
+    raise InputError(
+        f"{table.cite(name, doubtful)}, where the mark could set off thousands or decimals. "
+        'Say which mark is the decimal one: `decimal: "."` or `decimal: ","`.'
+    )
+
+
+def _refuse_stray_words(table: Table, name: str, filled: Mask, words: Mask) -> None:
+    cells = table[name]
+    numbers = filled & ~words
+    mostly_numbers = cells.counts[numbers].sum() >= cells.counts[words].sum()
+    measured = filled & (numbers | spelling.matches(cells.levels, MEASUREMENT))
+    if not mostly_numbers and measured.sum() <= max(FEW_VALUES, filled.sum() / 2):
+        return
+    count = cells.counts[words].sum()
+    start = (
+        table.cite(name, words) + f", which is not a number (cells like it: {count:,} of {len(table):,}). "
+    )
+    if words[~np.isnan(cells.point_numbers) | ~np.isnan(cells.comma_numbers)].any():
+        raise InputError(start + "Write one decimal mark throughout the column, and check `decimal`.")
+    raise InputError(
+        start + "Correct it; or list the value under `missing` if it means unknown; or list the column under "
+        "`categorical` if it holds categories, or under `drop`."
+    )

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-Codes = NDArray[np.int64]
+from hfsweep.data.spelling import Codes
+
 FEW_PATTERNS = 100
 
 
@@ -63,9 +63,3 @@ def join(partitions: Iterable[Codes | None]) -> Codes | None:
     firsts = np.concatenate([np.unique(codes, return_index=True)[1][codes] for codes in linking])
     links = coo_array((np.ones(len(firsts)), (np.tile(np.arange(size), len(linking)), firsts)), (size, size))
     return pd.factorize(connected_components(links, directed=False)[1])[0]
-
-
-def same_value(column: "pd.Series[Any]") -> Codes:
-    """A code for each row, equal where the values are. A row with no value stands alone."""
-    codes = pd.factorize(column)[0]
-    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from hfsweep.data.columns import Column
 from hfsweep.data.copies import join
 from hfsweep.data.labels import Labels
-
-Codes = NDArray[np.int64]
+from hfsweep.data.spelling import Codes, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,7 @@ class Dataset:
     rows: Codes  # position of each kept row among the file's data rows
     values: pd.DataFrame  # every column that some leak lets in, with its label-filled cells
     outcome_columns: list[str]
-    filled: dict[str, NDArray[np.bool_]]  # the cells that were filled from the label
+    filled: dict[str, Mask]  # the cells that were filled from the label
     patients: Codes | None  # equal where `group` is
     copies: Codes | None  # equal for copies of a record, if those are held together
     extras: pd.DataFrame  # the columns that `keep` asked for, as text
@@ -33,6 +32,8 @@ class Dataset:
     columns: dict[str, Column]  # how to read each of `values` in another file
     labels: Labels
     identifiers: list[str]
+    group: str | None
+    unnamed: list[str]  # the columns in order, if the file has no header
     card: dict[str, Any] = field(default_factory=dict)
 
     def features(self, leaks: Collection[str] = ()) -> pd.DataFrame:

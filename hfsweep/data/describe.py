@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-LISTED_COLUMNS = 60
+LISTED = 60
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -26,30 +26,35 @@ def outline(card: dict[str, Any]) -> list[str]:
         f"{card['rows']:,} rows and {card['predictors']:,} predictors "
         f"({card['events_per_predictor']:g} events per predictor).",
         f"Positive: {card['target']} = {positive} ({card['positives']:,} rows). Negative: {negative}.",
-        *(f"Left out, {item['reason']}: {item['rows']:,} of the rows." for item in card["left_out"]),
+        *(f"Rows left out for {item['reason']}: {item['rows']:,}." for item in card["left_out"]),
         card["repeats"]["text"],
     ]
 
 
 def print_card(card: dict[str, Any], console: Console) -> None:
-    def say(line: Text | Table) -> None:
-        console.print(Padding(line, (0, 0, 0, 2), expand=False))
-
     console.print(plain(card["name"], "bold") + plain(f" ({card['source']})", "not bold"))
     for line in outline(card):
-        say(plain(line))
+        _indent(plain(line), console)
     table = Table("column", "type", "role", "missing", "distinct", box=None, pad_edge=False)
     table.columns[0].overflow = "fold"
     table.columns[3].justify = table.columns[4].justify = "right"
-    for column in card["columns"][:LISTED_COLUMNS]:
+    for column in card["columns"][:LISTED]:
         counts = f"{column['missing']:,}", f"{column['distinct']:,}"
         table.add_row(plain(column["name"]), column["kind"], column["role"], *counts)
-    say(table)
-    if (more := len(card["columns"]) - LISTED_COLUMNS) > 0:
-        say(plain(f"... and {more:,} more columns."))
+    _indent(table, console)
+    if (more := len(card["columns"]) - LISTED) > 0:
+        _indent(plain(f"... and {more:,} more columns."), console)
     for trap in card["traps"]:
-        say(plain("note: ", "yellow") + plain(trap, "default"))
-    for finding in card["findings"][:LISTED_COLUMNS]:
-        say(plain(f"{finding['name']}: ", "yellow") + plain(finding["text"], "default"))
-    if (more := len(card["findings"]) - LISTED_COLUMNS) > 0:
-        say(plain(f"... and {more:,} more findings, which the report lists."))
+        _indent(Text.assemble(("note: ", "yellow"), plain(trap)), console)
+    print_findings(card, console)
+
+
+def print_findings(card: dict[str, Any], console: Console) -> None:
+    for finding in card["findings"][:LISTED]:
+        _indent(Text.assemble((f"{finding['name']}: ", "yellow"), plain(finding["text"])), console)
+    if (more := len(card["findings"]) - LISTED) > 0:
+        _indent(plain(f"... and {more:,} more findings, which the report lists."), console)
+
+
+def _indent(content: Text | Table, console: Console) -> None:
+    console.print(Padding(content, (0, 0, 0, 2), expand=False))

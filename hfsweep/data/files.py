@@ -1,26 +1,90 @@
 """Read a file or a data frame into a table of text."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from hfsweep.data.table import Table
+from hfsweep.data import limits
+from hfsweep.data.delimited import read_delimited
+from hfsweep.data.layout import column_names
+from hfsweep.data.table import Cells, Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
 
-
-def read_plain(path: Path) -> Table:
-    """A file that is known to be a tidy CSV."""
-    cells = pd.read_csv(path, dtype="str", na_filter=False)
-    return Table(cells.set_axis(cells.index + 2), path.name)
-
-
-def read_file(path: Path, spec: DatasetSpec) -> Table:
-    if not path.is_file():
-        raise InputError(f"there is no file {path}.", "path")
-    return read_plain(path)
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PARQUET_START = b"PAR1"
+OTHER_FORMATS = (".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".arff")
+OTHER_FORMATS += (".gz", ".zip", ".bz2", ".xz", ".feather", ".pdf", ".docx", ".numbers", ".html", ".xml")
 
 
-def read_frame(frame: pd.DataFrame) -> Table:
-    cells = frame.astype("str").fillna("").rename(columns=str)
-    return Table(cells.set_axis(pd.RangeIndex(1, len(frame) + 1)), "the data frame", "row")
+def read_file(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
+    """The first bytes tell the format, since exports often call a text file `.xls`."""
+    try:
+        if not path.is_file():
+            raise InputError(
+                f"{path} is a folder, not a file." if path.is_dir() else f"there is no file {path}."
+            )
+        if path.suffix.lower() in OTHER_FORMATS:
+            raise InputError(
+                f"{path.name}: {path.suffix} files are not read. Save it as CSV, Excel or Parquet."
+            )
+        limits.check("bytes", path.stat().st_size, path.name)
+        with path.open("rb") as file:
+            start = file.read(4)
+        if start == PARQUET_START:
+            return _read_parquet(path, spec.decimal)
+        if start in WORKBOOK_STARTS:
+            from hfsweep.data.workbook import read_workbook
+
+            return read_workbook(path, spec, wanted)
+        return read_delimited(path, spec, wanted)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
+
+
+def _read_parquet(path: Path, decimal: str | None) -> Table:
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            about = file.metadata
+            limits.check_shape(about.num_rows, about.num_columns, path.name)
+            unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+            limits.check("bytes", unpacked, f"{path.name}, unpacked,")
+            frame = file.read().to_pandas(types_mapper=pd.ArrowDtype)
+    except pa.ArrowException as error:
+        raise InputError(f"{path.name} cannot be read as Parquet ({error}). Export it again.") from None
+    return read_frame(frame, decimal, path.name)
+
+
+def read_frame(frame: pd.DataFrame, decimal: str | None = None, source: str = "the data frame") -> Table:
+    """A named index counts as a column, since it often says whose row it is."""
+    limits.check_shape(*frame.shape, source)
+    if frame.empty:
+        raise InputError(f"{source} is empty.")
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    names = column_names(map(str, frame.columns), source)
+    columns = {name: _cells(frame.iloc[:, position]) for position, name in enumerate(names)}
+    return Table(columns, np.arange(1, len(frame) + 1), source, "row", decimal)
+
+
+def _cells(column: "pd.Series[Any]") -> Cells:
+    try:
+        values = pa.array(column, from_pandas=True)
+        if pa.types.is_dictionary(values.type):
+            values = values.cast(values.type.value_type)
+        typed = (
+            pa.types.is_floating(values.type)
+            or pa.types.is_integer(values.type)
+            or pa.types.is_decimal(values.type)
+        )
+        return Cells.of(values.cast(pa.large_string()), typed)
+    except (pa.ArrowException, OverflowError):  # objects of several types, or of one that Arrow cannot print
+        return Cells.of(
+            pa.array(column.astype(object).map(str, na_action="ignore"), pa.large_string(), from_pandas=True)
+        )

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from hfsweep.data.catalogue import BUNDLED, UCI_FILE
+from hfsweep.data.spelling import Mask
+from hfsweep.data.table import Table
 
 # The merged file's columns under UCI's names, and UCI's words as the merged file's codes.
 NAMES = {
@@ -28,12 +29,12 @@ CODES = {
 }
 
 
-def filled_cells(cells: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
+def filled_cells(table: Table) -> dict[str, Mask]:
     """Match each row to the UCI rows that agree on every value that UCI has, and take their gaps."""
     uci = pd.read_csv(BUNDLED / UCI_FILE)
     uci = uci.assign(**{name: uci[name].map(codes) for name, codes in CODES.items()})
     original = uci[list(NAMES.values())].to_numpy(dtype=float)
-    merged = cells[list(NAMES)].to_numpy(dtype=float)
+    merged = np.column_stack([table[name].point_numbers[table[name].codes] for name in NAMES])
     gaps = np.isnan(original)
     agree = np.ones((len(merged), len(original)), dtype=bool)
     for column in range(len(NAMES)):

@@ -1,18 +1,21 @@
 """Turn the target column into 0 and 1."""
 
 import json
+import re
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
-from hfsweep.data import spelling
-from hfsweep.data.spelling import Text
+from hfsweep.data import limits, spelling
+from hfsweep.data.findings import Finding
+from hfsweep.data.spelling import Floats
 from hfsweep.data.table import Table, shown
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Value
 
 # Pairs whose positive class is plain, in canonical spelling: 1 stands for true and yes too.
-PLAIN = {"1": ("0", "-1"), "y": ("n",), "t": ("f",), "positive": ("negative",), "pos": ("neg",)}
+PLAIN = [("1", "0"), ("1", "-1"), ("y", "n"), ("t", "f"), ("positive", "negative"), ("pos", "neg")]
+NO_EVENT = re.compile(r"0|(no|neg|absen|alive|surviv|healthy|benign|control).*", re.IGNORECASE)
 LISTED = 12
 
 
@@ -23,68 +26,87 @@ class Labels:
     positive: dict[str, str]  # canonical spelling -> the file's
     negative: dict[str, str]
 
-    def read(self, table: Table) -> Text:
-        """1.0, 0.0, or NaN for a blank label."""
-        found = _labels(table, self.target, self.missing)
-        if (strange := found.notna() & ~found.isin([*self.positive, *self.negative])).any():
+    def read(self, table: Table) -> Floats:
+        """1, 0, or NaN for a blank label."""
+        classes = {"": np.nan} | dict.fromkeys(self.positive, 1.0) | dict.fromkeys(self.negative, 0.0)
+        labels = _labels(table, self.target, self.missing)
+        if (strange := np.array([label not in classes for label in labels])).any():
             known = ", ".join(map(shown, [*self.positive.values(), *self.negative.values()][:LISTED]))
             raise InputError(
                 f"{table.cite(self.target, strange)}, a label that the development data lacks. "
                 f"Write it as one of {known}."
             )
-        return found.isin(list(self.positive)).astype("float64").where(found.notna())
+        return np.array([classes[label] for label in labels])[table[self.target].codes]
+
+    def findings(self) -> list[Finding]:
+        if len(self.negative) == 1:
+            return []
+        text = (
+            f"{len(self.negative):,} different labels of {self.target!r} count as negative. "
+            "If one of them means unknown, list it under `missing`."
+        )
+        return [Finding("several_negatives", self.target, text)]
 
 
-def _labels(table: Table, target: str, missing: list[Value]) -> Text:
-    text = table.cells[target]
-    decimal = "," if text.str.fullmatch(r"-?\d+,\d+").any() else "."
-    found = spelling.canonical(spelling.without_blanks(text, missing, decimal), decimal)
+def _labels(table: Table, target: str, missing: list[Value]) -> list[str]:
+    """The canonical spelling of each level; empty for a blank."""
+    cells = table[target]
+    fix = "Outcomes are binary: choose another `target`."
+    limits.check("categories", len(cells.levels), f"{table.source}: the target {target!r}", fix)
+    labels = spelling.canonical(cells.levels.to_pylist())
     # A dash is a label beside a plus, and otherwise a blank.
-    return found if (found == "+").any() else found.mask(found.isin(spelling.BLANKS_AMONG_NUMBERS))
+    blanks = {*spelling.canonical(missing), *([] if "+" in labels else spelling.DASHES)}
+    return [
+        "" if blank or label in blanks else label for label, blank in zip(labels, cells.blank(), strict=True)
+    ]
 
 
 def find_labels(table: Table, target: str, positive: list[Value] | None, missing: list[Value]) -> Labels:
-    found = _labels(table, target, missing)
-    counts = found.value_counts()
-    firsts = found.notna() & ~found.duplicated()
-    spelled = dict(sorted(zip(found[firsts], table.cells[target][firsts], strict=True)))
-    listed = ", ".join(f"{shown(spelled[label])} ({count:,})" for label, count in counts[:LISTED].items())
-    has = f"{table.source}: the target {target!r} has "
+    cells, labels = table[target], _labels(table, target, missing)
+    spelled: dict[str, str] = {}
+    counts: dict[str, int] = {}
+    for label, text, count in sorted(zip(labels, cells.levels.to_pylist(), cells.counts, strict=True)):
+        if label:
+            spelled.setdefault(label, text)
+            counts[label] = counts.get(label, 0) + count
+    commonest = sorted(counts, key=lambda label: -counts[label])
+    listed = ", ".join(f"{shown(spelled[label])} ({counts[label]:,})" for label in commonest[:LISTED])
     listed += ", ..." if len(counts) > LISTED else ""
+    has = f"{table.source}: the target {target!r} has "
     if len(counts) < 2:
+        what = f"only the label {listed}" if listed else "no labels"
         raise InputError(
-            has + (f"only the label {listed}." if listed else "no labels.") + " Two are needed.", "target"
+            f"{has}{what}. Both classes must be written out: a blank is an unknown outcome.", "target"
         )
-    if positive is None:
-        chosen = [yes for yes, noes in PLAIN.items() if any(set(spelled) == {yes, no} for no in noes)]
-        if not chosen:
-            raise InputError(
-                has + f"{len(counts):,} labels: {listed}. " + _advice(table, found, spelled), "target"
-            )
-    else:
-        chosen = spelling.canonical_values(positive)
+
+    if positive is not None:
+        chosen = spelling.canonical(positive)
         if absent := [given for given, label in zip(positive, chosen, strict=True) if label not in spelled]:
-            raise InputError(has + f"no label {absent[0]!r}. Its labels are {listed}.", "positive")
+            raise InputError(f"{has}no label {absent[0]!r}. Its labels are {listed}.", "positive")
         if len(set(chosen)) in (0, len(spelled)):
-            raise InputError(
-                has + f"the labels {listed}; `positive` must name some, but not all.", "positive"
+            raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
+    elif not (chosen := [yes for yes, no in PLAIN if set(spelled) == {yes, no}]):
+        message = f"{has}{len(counts):,} labels: {listed}. " + _advice(
+            [spelled[label] for label in commonest]
+        )
+        if len(counts) > 2:
+            rarest = np.array(labels) == commonest[-1]
+            message += (
+                f" A label that means unknown goes under `missing`. The rarest: {table.cite(target, rarest)}."
             )
+        raise InputError(message, "target")
     return Labels(
         target,
         missing,
-        {label: text for label, text in spelled.items() if label in chosen},
-        {label: text for label, text in spelled.items() if label not in chosen},
+        positive={label: text for label, text in spelled.items() if label in chosen},
+        negative={label: text for label, text in spelled.items() if label not in chosen},
     )
 
 
-def _advice(table: Table, found: Text, spelled: dict[str, str]) -> str:
-    if len(spelled) > LISTED:
+def _advice(commonest: list[str]) -> str:
+    if len(commonest) > LISTED:
         return "Outcomes are binary: choose another `target`, or list the labels that count under `positive`."
-    counts: pd.Series[int] = found.value_counts()
-    example = [text for label, text in spelled.items() if label != counts.index[0]]
-    setting = json.dumps(example[0] if len(example) == 1 else example, ensure_ascii=False)
-    advice = f"Say which count as the event, as in `positive: {setting}`."
-    if len(spelled) > 2:
-        rarest = found == counts.index[-1]
-        advice += f" A label that means unknown goes under `missing`; the rarest is on {table.unit} {rarest.idxmax()}."
-    return advice
+    usual = next((text for text in commonest if NO_EVENT.fullmatch(text)), commonest[0])
+    events = [int(text) if text.isdecimal() else text for text in sorted(commonest) if text != usual]
+    example = json.dumps(events[0] if len(events) == 1 else events, ensure_ascii=False)
+    return f"Say which count as the event, for example `positive: {example}` (for `init`, --positive)."

@@ -1,117 +1,160 @@
-"""From a data set's settings to a Dataset."""
+"""From a data set's settings to a Dataset and its card."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from hfsweep.data import card, subgroups
+from hfsweep.data import card, checks, subgroups
 from hfsweep.data.catalogue import CATALOGUE
-from hfsweep.data.columns import infer
-from hfsweep.data.copies import find_copies, patterns, same_value
+from hfsweep.data.cohort import overlap, read_external
+from hfsweep.data.columns import Column, check_categories, infer
+from hfsweep.data.copies import find_copies
 from hfsweep.data.dataset import Dataset
-from hfsweep.data.files import read_file, read_frame, read_plain
 from hfsweep.data.filled import filled_cells
+from hfsweep.data.findings import Finding
 from hfsweep.data.labels import find_labels
-from hfsweep.errors import InputError, unknown
-from hfsweep.spec.dataset import DatasetSpec, Range
+from hfsweep.data.roles import Roles, assign_roles, same_patient
+from hfsweep.data.rows import Rows, filtered, first_of_equals, labelled
+from hfsweep.data.source import read_source, with_defaults
+from hfsweep.data.table import Table
+from hfsweep.errors import InputError
+from hfsweep.spec.dataset import DatasetSpec
 
 
 def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
-    given, entry = spec, None
-    if spec.built_in:
-        if spec.name not in CATALOGUE:
-            raise InputError(unknown("data set", spec.name, CATALOGUE))
-        entry = CATALOGUE[spec.name]
-        spec = DatasetSpec.model_validate({"name": spec.name} | entry.settings | spec.settings())
-        table = read_plain(entry.path())
-        table = replace(table, cells=entry.repair(table.cells))
-    else:
-        table = read_frame(spec.frame) if spec.path is None else read_file(folder / spec.path, spec)
-    file_rows = len(table.cells)
-    labels = find_labels(table, spec.target, spec.positive, [])
-    label = labels.read(table)
-    columns = {
-        n: infer(table, n, spec.missing_codes(n), n in spec.categorical)
-        for n in table.cells
-        if n != spec.target
-    }
-    everything = pd.DataFrame({n: c.read(table) for n, c in columns.items()})
-    names = [n for n in columns if n not in [*spec.drop, spec.id, spec.group, *keep]]
-    kept = label.notna().to_numpy().copy()
-    for n, c in spec.where.items():
-        v = everything[n]
-        kept &= (
-            v % 1 == 0
-            if c == "whole"
-            else v.notna()
-            if c == "present"
-            else v.between(c.low or -np.inf, c.high or np.inf)
-            if isinstance(c, Range)
-            else v.isin(c)
-        ).to_numpy()
+    """Read and check a data set. Paths are relative to `folder`; the `keep` columns come back as extras."""
+    settings, spec = spec.settings(), with_defaults(spec)
+    if spec.target is None:
+        raise InputError(f"data set {spec.name!r} needs a `target`: the column that holds the outcome.")
+    table = read_source(spec, spec.target, folder, keep)
+    labels = find_labels(table, spec.target, spec.positive, spec.missing_codes(spec.target))
+    rows = filtered(labelled(table, labels), spec)
+    roles = assign_roles(rows.table, spec, keep)
+    columns = {name: _column(rows.table, name, spec) for name in roles.named("feature", "outcome")}
     if spec.distinct:
-        kept &= ~pd.Series(patterns(everything.assign(**{spec.target: label}))).duplicated().to_numpy()
-    everything = everything[kept].reset_index(drop=True)
-    y = label[kept].to_numpy(dtype=np.int64)
-    annotations = pd.DataFrame(
-        {
-            "id": pd.Series(
-                table.cells[spec.id][kept].array if spec.id else None, index=everything.index, dtype="str"
-            )
-        }
-    )
-    for n in subgroups.plain_to_see(everything) if spec.subgroups is None else spec.subgroups:
-        annotations[f"subgroup:{n}"] = subgroups.subgroup(n, everything[n])
+        rows = rows.only(first_of_equals(_read(rows.table, columns), rows.y), "repeating an earlier row")
+    values = _read(rows.table, columns)
+    constants = {
+        name: found
+        for name in columns
+        if name not in spec.use and (found := checks.constant(name, values[name]))
+    }
+    roles = replace(roles, of=roles.of | dict.fromkeys(constants, "constant"))
+    if not roles.named("feature"):
+        reasons = ", ".join(f"{name!r} ({role})" for name, role in list(roles.of.items())[:12])
+        raise InputError(
+            f"{table.source} has no column left to predict from: {reasons}. `use` keeps a column."
+        )
+
     dataset = Dataset(
-        spec.name,
-        y,
-        np.flatnonzero(kept),
-        everything[names],
-        [n for n in spec.outcome_columns if n in names],
-        filled_cells(table.cells[kept]) if entry and entry.filled_from_label else {},
-        same_value(everything[spec.group]) if spec.group else None,
-        None,
-        pd.DataFrame({n: subgroups.as_text(everything[n]) for n in keep}, index=everything.index),
-        annotations,
-        columns,
-        labels,
-        [],
+        name=spec.name,
+        y=rows.y,
+        rows=rows.positions,
+        values=values.drop(columns=list(constants)),
+        outcome_columns=roles.named("outcome"),
+        filled=filled_cells(rows.table) if spec.built_in and CATALOGUE[spec.name].filled_from_label else {},
+        patients=same_patient(rows.table[roles.group], spec.missing_codes(roles.group))
+        if roles.group
+        else None,
+        copies=None,
+        extras=pd.DataFrame(
+            {name: subgroups.as_text(_aside(rows.table, name, spec)) for name in keep}, values.index
+        ),
+        annotations=_annotations(rows.table, values, spec),
+        columns={name: column for name, column in columns.items() if name not in constants},
+        labels=labels,
+        identifiers=roles.identifiers,
+        group=roles.group,
+        unnamed=list(table.columns) if table.headerless else [],
     )
-    features = dataset.features()
-    copies, repeats = find_copies(features, y, spec.duplicates)
-    return replace(
-        dataset,
-        copies=copies,
-        card={
-            "name": spec.name,
-            "source": table.source,
-            "credit": entry.credit if entry else "",
-            "licence": entry.licence if entry else "",
-            "target": spec.target,
-            "positive": list(labels.positive.values()),
-            "negative": list(labels.negative.values()),
-            "file_rows": file_rows,
-            "rows": len(y),
-            "positives": int(y.sum()),
-            "left_out": [],
-            "settings": given.settings(),
-            "predictors": features.shape[1],
-            "events_per_predictor": round(float(min(y.sum(), len(y) - y.sum()) / features.shape[1]), 1),
-            "repeats": repeats,
-            "traps": entry.traps if entry else [],
-            "findings": [],
-            "columns": [
-                card.describe_column(
-                    n,
-                    "feature" if n in features else "outcome" if n in names else "dropped",
-                    features[n] if n in features else everything[n],
-                    y,
-                )
-                for n in everything
-            ],
-            "correlation": card.correlation(features),
+    copies, repeats = find_copies(dataset.features(), rows.y, spec.duplicates)
+    dataset = replace(dataset, copies=copies, card={"repeats": repeats})
+    findings = [*table.findings, *labels.findings(), *roles.findings, *constants.values()]
+    findings += [] if spec.built_in else _check_predictors(dataset, rows.table, spec)
+    if spec.external is not None:
+        findings += overlap(dataset, read_external(dataset, spec, folder / Path(spec.external).expanduser()))
+    about = {
+        "file_rows": len(table),
+        "settings": settings,
+        "findings": [found._asdict() for found in findings],
+    }
+    return replace(dataset, card=_card(dataset, rows, roles, spec) | about)
+
+
+def _column(table: Table, name: str, spec: DatasetSpec) -> Column:
+    column = infer(
+        table, name, spec.missing_codes(name), name in spec.categorical, as_written=name in spec.use
+    )
+    if column.kind == "codes":
+        check_categories(table, name, int((~table[name].blank(column.missing)).sum()))
+    return column
+
+
+def _read(table: Table, columns: dict[str, Column]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: column.read(table) for name, column in columns.items()}, pd.RangeIndex(len(table))
+    )
+
+
+def _aside(table: Table, name: str, spec: DatasetSpec) -> subgroups.Series:
+    """A column that sorts the rows and predicts nothing, so that a mix of words and numbers does no harm."""
+    column = infer(table, name, spec.missing_codes(name), categorical=True, as_written=name in spec.use)
+    if column.kind == "codes" and name not in spec.categorical:
+        column = replace(column, kind="numbers")
+    return column.read(table)
+
+
+def _annotations(table: Table, values: pd.DataFrame, spec: DatasetSpec) -> pd.DataFrame:
+    names = subgroups.plain_to_see(values) if spec.subgroups is None else spec.subgroups
+    levels = pd.DataFrame(
+        {
+            name: subgroups.subgroup(name, values[name] if name in values else _aside(table, name, spec))
+            for name in names
         },
+        values.index,
     )
+    annotations = (subgroups.with_sexes_named(levels) if spec.built_in else levels).add_prefix("subgroup:")
+    ids = pd.Series(table[spec.id].text() if spec.id else None, values.index, dtype="str")
+    annotations.insert(0, "id", ids.mask(ids == ""))
+    return annotations
+
+
+def _check_predictors(dataset: Dataset, table: Table, spec: DatasetSpec) -> list[Finding]:
+    findings: list[Finding] = []
+    for name, column in dataset.columns.items():
+        findings += checks.check_values(column, table[name], dataset.values[name])
+        unquestioned = name in spec.use or name in dataset.outcome_columns
+        if not unquestioned and (found := checks.gives_label_away(name, dataset.values[name], dataset.y)):
+            findings.append(found)
+    return findings
+
+
+def _card(dataset: Dataset, rows: Rows, roles: Roles, spec: DatasetSpec) -> dict[str, Any]:
+    entry = CATALOGUE[spec.name] if spec.built_in else None
+    features, read = dataset.features(), dataset.features(["outcome_columns"])
+    positives = int(dataset.y.sum())
+    return dataset.card | {
+        "name": spec.name,
+        "source": rows.table.source,
+        "credit": entry.credit if entry else "",
+        "licence": entry.licence if entry else "",
+        "traps": entry.traps if entry else [],
+        "target": spec.target,
+        "positive": list(dataset.labels.positive.values()),
+        "negative": list(dataset.labels.negative.values()),
+        "rows": len(dataset.y),
+        "positives": positives,
+        "left_out": rows.left_out,
+        "predictors": features.shape[1],
+        "events_per_predictor": round(min(positives, len(dataset.y) - positives) / features.shape[1], 1),
+        "columns": [
+            card.describe_column(name, role, read[name], dataset.y)
+            if name in read
+            else card.describe_unread(name, role, rows.table[name], spec.missing_codes(name))
+            for name, role in roles.of.items()
+        ],
+        "correlation": card.correlation(features),
+    }

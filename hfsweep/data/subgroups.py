@@ -1,11 +1,14 @@
 """The subgroups in which the report looks at the winner: sex and age band, or the user's own."""
 
+from itertools import pairwise
+from typing import Any, TypeAlias
+
 import numpy as np
 import pandas as pd
 
 from hfsweep.data import spelling
-from hfsweep.data.spelling import Text
 
+Series: TypeAlias = "pd.Series[Any]"
 SEX = ("sex", "gender", "male", "female")
 AGE = ("age", "age_years", "age (years)")
 AGE_EDGES = [50.0, 60.0, 70.0]
@@ -21,7 +24,13 @@ def plain_to_see(values: pd.DataFrame) -> list[str]:
     return [name for name in values if plain(name)]
 
 
-def subgroup(name: str, values: Text) -> Text:
+def with_sexes_named(subgroups: pd.DataFrame) -> pd.DataFrame:
+    """In every built-in set, 1 stands for a man."""
+    subgroups = subgroups.rename(columns={"male": "sex"})
+    return subgroups.replace({"sex": {"1": "Male", "0": "Female"}})
+
+
+def subgroup(name: str, values: Series) -> Series:
     """A level for each row, as text. A measurement is cut into bands."""
     if values.dtype == "float64" and values.nunique() > MOST_LEVELS:
         in_years = name.lower() in AGE and values.min() < AGE_EDGES[0] <= values.max() < 130
@@ -30,16 +39,16 @@ def subgroup(name: str, values: Text) -> Text:
     return as_text(values)
 
 
-def bands(values: Text, edges: list[float]) -> Text:
+def bands(values: Series, edges: list[float]) -> Series:
     """Open at both ends, so that the labels show nobody's value."""
     ends = [spelling.written(edge) for edge in edges]
-    between = [f"{low} to <{high}" for low, high in zip(ends, ends[1:], strict=False)]
+    between = [f"{low} to <{high}" for low, high in pairwise(ends)]
     labels = [f"<{ends[0]}", *between, f"≥{ends[-1]}"]
     codes = np.where(values.isna(), -1, np.searchsorted(edges, values, side="right"))
     return pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels)), index=values.index)
 
 
-def levels(values: Text) -> Text:
+def levels(values: Series) -> Series:
     """The values as categories whose names are text."""
     coded = values.astype("category")
     names = [
@@ -48,5 +57,5 @@ def levels(values: Text) -> Text:
     return coded.cat.rename_categories(names)
 
 
-def as_text(values: Text) -> Text:
+def as_text(values: Series) -> Series:
     return levels(values).astype("str")

@@ -1,0 +1,91 @@
+"""Read other rows (an external cohort, or new patients) with the types and labels of the development data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.data.copies import find_copies, patterns
+from hfsweep.data.dataset import Dataset
+from hfsweep.data.files import read_file
+from hfsweep.data.findings import Finding
+from hfsweep.data.roles import same_patient
+from hfsweep.data.rows import labelled
+from hfsweep.data.table import Table
+from hfsweep.data.unusable import names_a_person
+from hfsweep.errors import InputError
+from hfsweep.spec.dataset import DatasetSpec
+
+LISTED = 8
+
+
+def read_other(path: Path, dataset: Dataset, spec: DatasetSpec) -> Table:
+    """Another file may be laid out differently, so it inherits only what cannot be seen in it."""
+    alike = Path(spec.path or "").suffix.lower() == path.suffix.lower()
+    settings = {"delimiter": spec.delimiter, "encoding": spec.encoding} if alike else {}
+    return read_file(path, DatasetSpec.model_validate({"name": spec.name} | settings), dataset.columns.keys())
+
+
+def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], target: str) -> Table:
+    """The table under the development data's column names, or a message that lists those it lacks."""
+    if table.headerless or (unnamed and not table.columns.keys() & set(needed)):
+        # Without a header only the order tells the columns apart, and new rows may lack the target.
+        for names in (unnamed, [name for name in unnamed if name != target]):
+            if len(names) == len(table.columns):
+                return replace(table, columns=dict(zip(names, table.columns.values(), strict=True)))
+        expected = f"the development data has {len(unnamed)}" if unnamed else f"none is called {needed[0]!r}"
+        raise InputError(f"{table.source} has {len(table.columns)} columns without a header, and {expected}.")
+    if absent := [name for name in needed if name not in table.columns]:
+        listed = ", ".join(map(repr, absent[:LISTED])) + (", ..." if len(absent) > LISTED else "")
+        spare = [name for name in table.columns if name not in needed]
+        near = get_close_matches(absent[0].lower(), [name.lower() for name in spare], n=1)
+        hint = "".join(f" Is {name!r} meant to be {absent[0]!r}?" for name in spare if [name.lower()] == near)
+        raise InputError(
+            f"{table.source} lacks columns that the model needs: {listed}.{hint} "
+            "Add them, with empty cells where a value is unknown."
+        )
+    return table
+
+
+def read_external(dataset: Dataset, spec: DatasetSpec, path: Path) -> Dataset:
+    """The cohort as a data set of its own, with the development data's leak-free predictors."""
+    names, target = list(dataset.features()), dataset.labels.target
+    table = with_columns(read_other(path, dataset, spec), [*names, target], dataset.unnamed, target)
+    rows = labelled(table, dataset.labels)
+    if len(np.unique(rows.y)) < 2:
+        raise InputError(f"{table.source} has only one class of {target!r}, so it cannot be scored.")
+    values = pd.DataFrame({name: dataset.columns[name].read(rows.table) for name in names})
+    group = dataset.group or next((name for name in dataset.identifiers if names_a_person(name)), None)
+    nothing = pd.DataFrame(index=values.index)
+    return replace(
+        dataset,
+        y=rows.y,
+        rows=rows.positions,
+        values=values,
+        outcome_columns=[],
+        filled={},
+        patients=same_patient(rows.table[group], spec.missing_codes(group))
+        if group and group in table.columns
+        else None,
+        copies=find_copies(values, rows.y, spec.duplicates)[0],
+        extras=nothing,
+        annotations=nothing,
+        card={},
+    )
+
+
+def overlap(dataset: Dataset, cohort: Dataset) -> list[Finding]:
+    """Rows of the cohort that the model was fitted on make it look better than it is."""
+    both = patterns(pd.concat([dataset.features(), cohort.values], ignore_index=True))
+    shared = np.isin(both[len(dataset.y) :], both[: len(dataset.y)]).sum()
+    if not shared or dataset.card["repeats"]["action"] == "ignored":
+        return []
+    text = (
+        f"{shared:,} of the external cohort's {len(cohort.y):,} rows equal a development "
+        "row in every predictor. "
+        "If they are the same patients, remove them: they make the external scores too good."
+    )
+    return [Finding("external_overlap", None, text)]

@@ -1,0 +1,96 @@
+"""Text files with a delimiter: CSV, TSV and columns set apart by spaces."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from hfsweep.data import limits
+from hfsweep.data.findings import Finding
+from hfsweep.data.layout import Row, build_table
+from hfsweep.data.table import Table
+from hfsweep.errors import InputError
+from hfsweep.spec.dataset import DatasetSpec
+
+DELIMITERS = [",", ";", "\t", "|", " "]
+SAMPLE_LINES = 60
+SAMPLE_CHARACTERS = 20_000
+
+
+def read_delimited(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
+    _check_length(path)
+    encoding = spec.encoding or _detect_encoding(path)
+    try:
+        with path.open(encoding=encoding) as file:
+            lines = _lines(file, path.name)
+            head = list(islice(lines, SAMPLE_LINES))
+            delimiter = spec.delimiter or _detect_delimiter(head)
+            table = build_table(
+                _rows(chain(head, lines), delimiter, path.name), path.name, "line", spec, wanted
+            )
+    except UnicodeError as error:
+        raise InputError(
+            f"{path.name} is not {encoding} text ({error}). Set `encoding`.", "encoding"
+        ) from None
+    if not spec.encoding and not encoding.startswith(("ascii", "utf")):
+        text = f"The file is not Unicode and was read as {encoding}. If accents look wrong, set `encoding`."
+        table.findings.append(Finding("layout", None, text))
+    return replace(table, semicolons=delimiter == ";")
+
+
+def _check_length(path: Path) -> None:
+    """Counting bytes is a hundred times quicker than finding out by parsing."""
+    counts = dict.fromkeys((b"\n", b"\r", b",", b";", b"\t"), 0)
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            counts = {mark: count + block.count(mark) for mark, count in counts.items()}
+            limits.check("rows", max(counts[b"\n"], counts[b"\r"]) - 1, path.name)
+            limits.check("cells", max(counts.values()), path.name)
+
+
+def _detect_encoding(path: Path) -> str:
+    from charset_normalizer import from_path
+
+    if (match := from_path(path).best()) is None:
+        raise InputError(
+            f"{path.name} is not text in a known encoding. Save it as CSV, Excel or "
+            "Parquet, or set `encoding`."
+        )
+    return match.encoding
+
+
+def _detect_delimiter(head: list[str]) -> str:
+    from clevercsv import Detector
+
+    # Padding that aligns columns would count as so many empty fields. Titles come first, so take the end.
+    lines = [re.sub("[ \0]+", " ", line[:SAMPLE_CHARACTERS]).strip(" \n") for line in head if line.strip()]
+    whole_lines = max(3, SAMPLE_CHARACTERS // (1 + max(map(len, lines), default=0)))
+    dialect = Detector().detect("\n".join(lines[-whole_lines:]), delimiters=DELIMITERS)
+    return (dialect and dialect.delimiter) or ","
+
+
+def _lines(file: TextIO, source: str) -> Iterator[str]:
+    while line := file.readline(limits.LIMITS["characters in a line"] + 1):
+        limits.check("characters in a line", len(line), source, "Is it a table?")
+        yield line.removeprefix("\ufeff")
+
+
+def _rows(lines: Iterator[str], delimiter: str, source: str) -> Iterator[Row]:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    # Strict, because otherwise a quote that is never closed swallows the rows after it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for fields in reader:
+            yield line, fields
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, line {line}: {error}. A quoted value must end with a quote "
+            "just before the delimiter, "
+            "and a quote inside it is written twice."
+        ) from None

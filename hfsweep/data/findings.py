@@ -1,0 +1,27 @@
+"""What the data card points out. Each name is stable and has its section in docs/data.md."""
+
+from typing import Literal, NamedTuple
+
+FindingName = Literal[
+    "identifier",
+    "repeated_identifier",
+    "free_text",
+    "date",
+    "constant",
+    "gives_label_away",
+    "infinite",
+    "missing_code",
+    "spellings",
+    "many_categories",
+    "several_negatives",
+    "layout",
+    "external_overlap",
+]
+
+
+class Finding(NamedTuple):
+    """The text goes into the report, so it quotes no patient's value."""
+
+    name: FindingName
+    column: str | None
+    text: str

@@ -1,0 +1,168 @@
+"""Find the table in rows of text: its header, what stands above it, and what below."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+
+from hfsweep.data import limits, spelling
+from hfsweep.data.findings import Finding
+from hfsweep.data.table import Cells, Table, shown
+from hfsweep.errors import InputError
+from hfsweep.spec.dataset import DatasetSpec
+
+Row = tuple[int, list[str]]  # a line number, and the fields
+HEAD_ROWS = 50
+CELLS_AT_A_TIME = 200_000
+UNNAMED = "Unnamed: "  # as pandas calls such columns
+TOTALS = re.compile(r"((grand )?totals?|sum|summe|mean|average|gesamt)\b.{0,12}", re.IGNORECASE)
+
+
+def build_table(
+    rows: Iterable[Row], source: str, unit: str, spec: DatasetSpec, wanted: Collection[str]
+) -> Table:
+    """`wanted` are column names that the header should hold, which is the surest way to tell it."""
+    first_line = 1 if isinstance(spec.header, bool | list | None) else spec.header
+    body = (row for row in rows if row[0] >= first_line and "".join(row[1]).strip(spelling.PADDING))
+    head = list(islice(body, HEAD_ROWS))
+    if not head:
+        raise InputError(f"{source} is empty" + (f" from {unit} {first_line} on." if first_line > 1 else "."))
+    start, has_header = _find_start(head, spec, wanted)
+    line, fields = head[start]
+    limits.check("columns", _used_width(fields), source)
+    findings = []
+    if start:
+        text = f"The table starts on {unit} {line}; what stands above it is skipped. `header` overrides this."
+        findings.append(Finding("layout", None, text))
+
+    if has_header:
+        names = column_names(fields, f"{source}, {unit} {line}")
+    elif isinstance(spec.header, list):
+        names = column_names(spec.header, "`header`")
+    else:
+        width = max(_used_width(fields) for _, fields in head)
+        names = [f"column{number + 1}" for number in range(width)]
+        findings.append(
+            Finding("layout", None, f"There is no header, so the columns are column1 to {names[-1]}.")
+        )
+
+    lines, text = _gather(
+        _fitted(chain(head[start + has_header :], body), names, f"{source}, {unit}"), names, source
+    )
+    if not len(lines):
+        raise InputError(f"{source} has a header and no rows below it.")
+    columns = {name: Cells.of(text.pop(name)) for name in names}
+    columns = {name: cells for name, cells in columns.items() if not _is_margin(name, cells)}
+    return _without_footer(
+        Table(columns, lines, source, unit, spec.decimal, headerless=not has_header, findings=findings)
+    )
+
+
+def column_names(fields: Iterable[str], where: str) -> list[str]:
+    names = [spelling.tidy(field) or f"{UNNAMED}{position}" for position, field in enumerate(fields)]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"{where}: two columns are called {shown(twice[0])}. Rename one, or if this is not the header, "
+            "give the header's line as `header`."
+        )
+    return names
+
+
+def names_any(fields: list[str], wanted: Collection[str]) -> bool:
+    return any(spelling.tidy(field) in wanted for field in fields)
+
+
+def _find_start(head: list[Row], spec: DatasetSpec, wanted: Collection[str]) -> tuple[int, bool]:
+    """The first row of the table, and whether it is a header. Titles fill few of the columns."""
+    if spec.header is False or isinstance(spec.header, list):
+        return next((index for index, (_, fields) in enumerate(head) if _filled(fields) > 1), 0), False
+    if spec.header is not None and spec.header is not True:
+        return 0, True
+    filled = [_filled(fields) for _, fields in head]
+    wide = [index for index, count in enumerate(filled) if count > np.median(filled) / 2]
+    if naming := [index for index in wide if names_any(head[index][1], wanted)]:
+        return naming[0], True
+    # The wanted names are misspelled, or there is no header.
+    first = max(wide[:5], key=lambda index: filled[index] >= np.median(filled))
+    has_numbers = spelling.matches(
+        pa.array([field.strip() for field in head[first][1]]), spelling.NUMBER["."]
+    ).any()
+    if spec.header or not (has_numbers or any(re.fullmatch(r"column\d+", name) for name in wanted)):
+        return first, True
+    return _find_start(head, spec.model_copy(update={"header": False}), wanted)
+
+
+def _filled(fields: list[str]) -> int:
+    return sum(bool(field.strip(spelling.PADDING)) for field in fields)
+
+
+def _used_width(fields: list[str]) -> int:
+    return max((index + 1 for index, field in enumerate(fields) if field.strip(spelling.PADDING)), default=0)
+
+
+def _fitted(rows: Iterable[Row], names: list[str], where: str) -> Iterator[Row]:
+    """Refuse a row whose values may stand under the wrong names. A lone field may be a footnote."""
+    width = len(names)
+    named = _used_width(["" if name.startswith(UNNAMED) else name for name in names])
+    for line, fields in rows:
+        if len(fields) != width:
+            if 1 < len(fields) < named or _used_width(fields) > width:
+                raise InputError(
+                    f"{where} {line} has {len(fields):,} fields where the table has {width:,} columns: "
+                    f"{shown(' | '.join(fields))}. Give every row one field for each "
+                    "column, with quotes around a "
+                    "value that holds the delimiter; or set `delimiter` or `header`."
+                )
+            fields = fields[:width] + [""] * (width - len(fields))
+        yield line, fields
+
+
+def _gather(
+    rows: Iterator[Row], names: list[str], source: str
+) -> tuple[spelling.Codes, dict[str, spelling.Text]]:
+    """Move the rows into Arrow a few at a time: as Python strings they are five times the size."""
+    lines, chunks, count = [np.zeros(0, dtype=np.int64)], [], 0
+    while batch := list(islice(rows, max(100, CELLS_AT_A_TIME // len(names)))):
+        count += len(batch)
+        limits.check_shape(count, len(names), source)
+        lines.append(np.array([line for line, _ in batch]))
+        chunks.append(
+            [pa.array(column, pa.string()) for column in zip(*(row for _, row in batch), strict=True)]
+        )
+    text = {
+        name: pa.chunked_array([chunk[index] for chunk in chunks], pa.string())
+        for index, name in enumerate(names)
+    }
+    return np.concatenate(lines), text
+
+
+def _is_margin(name: str, cells: Cells) -> bool:
+    return name.startswith(UNNAMED) and bool(spelling.among(cells.levels, [""]).all())
+
+
+def _without_footer(table: Table) -> Table:
+    """Leave out the totals and footnotes that end a table."""
+
+    def is_footer(row: int) -> bool:
+        filled = [(cells, cells.codes[row]) for cells in table.columns.values()]
+        filled = [(cells, code) for cells, code in filled if cells.levels[code].as_py()]
+        cells, code = filled[0]
+        if cells.counts[code] > 1 or not np.isnan(cells.point_numbers[code]):
+            return False
+        text = cells.levels[code].as_py()
+        # A lone word may be the identifier of a patient of whom nothing is known.
+        is_note = len(filled) == 1 and len(table.columns) > 2 and not re.fullmatch(r"[\w-]+", text)
+        return is_note or bool(TOTALS.fullmatch(text))
+
+    end = len(table)
+    while end > max(1, len(table) - HEAD_ROWS) and is_footer(end - 1):
+        end -= 1
+    if end == len(table):
+        return table
+    text = f"The totals or notes from {table.unit} {table.lines[end]} on are skipped."
+    table = replace(table, findings=[*table.findings, Finding("layout", None, text)])
+    return table.take(np.arange(len(table)) < end)

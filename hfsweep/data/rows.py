@@ -1,0 +1,74 @@
+"""Choose the rows: those with a label that pass `where` and `distinct`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hfsweep.data import spelling
+from hfsweep.data.columns import infer
+from hfsweep.data.copies import patterns
+from hfsweep.data.labels import Labels
+from hfsweep.data.spelling import Codes, Mask
+from hfsweep.data.table import Table
+from hfsweep.errors import InputError, unknown
+from hfsweep.spec.dataset import Condition, DatasetSpec, Range
+
+
+@dataclass(frozen=True)
+class Rows:
+    table: Table
+    y: Codes
+    positions: Codes  # among the file's data rows
+    left_out: list[dict[str, Any]]
+
+    def only(self, passing: Mask, reason: str) -> "Rows":
+        if passing.all():
+            return self
+        if len(np.unique(self.y[passing])) < 2:
+            raise InputError(
+                f"{self.table.source}: once rows are left out for {reason}, fewer than two classes remain."
+            )
+        left_out = [*self.left_out, {"reason": reason, "rows": int((~passing).sum())}]
+        return Rows(self.table.take(passing), self.y[passing], self.positions[passing], left_out)
+
+
+def labelled(table: Table, labels: Labels) -> Rows:
+    label = labels.read(table)
+    rows = Rows(table, (label == 1).astype(np.int64), np.arange(len(table)), [])
+    return rows.only(~np.isnan(label), "a blank label")
+
+
+def filtered(rows: Rows, spec: DatasetSpec) -> Rows:
+    for name, condition in spec.where.items():
+        rows = rows.only(_passes(rows.table, name, condition, spec), f"`where` on {name}")
+    return rows
+
+
+def _passes(table: Table, name: str, condition: Condition, spec: DatasetSpec) -> Mask:
+    cells, missing = table[name], spec.missing_codes(name)
+    if isinstance(condition, list):
+        labels, wanted = spelling.canonical(cells.levels.to_pylist()), spelling.canonical(condition)
+        if absent := [given for given, label in zip(condition, wanted, strict=True) if label not in labels]:
+            problem = unknown("value", absent[0], cells.levels[:1000].to_pylist())
+            raise InputError(f"{table.source}, column {name!r}: {problem}", "where", name)
+        return np.isin(labels, wanted)[cells.codes]
+    if condition == "present":
+        return ~cells.blank(missing)[cells.codes]
+    column = infer(table, name, missing, categorical=False, as_written=False)
+    if column.kind == "words":
+        raise InputError(
+            f"{table.source}: column {name!r} holds no numbers. List the values to keep.", "where", name
+        )
+    values = column.read(table).to_numpy()
+    if isinstance(condition, Range):
+        low = -np.inf if condition.low is None else condition.low
+        return np.asarray(
+            (values >= low) & (values <= (np.inf if condition.high is None else condition.high))
+        )
+    return np.asarray(values == np.floor(values))
+
+
+def first_of_equals(values: pd.DataFrame, y: Codes) -> Mask:
+    return ~pd.Series(2 * patterns(values) + y).duplicated().to_numpy()

@@ -1,0 +1,77 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from hfsweep.data import limits, spelling
+from hfsweep.data.layout import HEAD_ROWS, Row, build_table, names_any
+from hfsweep.data.table import Table
+from hfsweep.errors import InputError, unknown
+from hfsweep.spec.dataset import DatasetSpec
+
+
+def read_workbook(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
+    try:
+        _check_size(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            sheet = _choose_sheet(workbook, path.name, spec.sheet, wanted)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{path.name} cannot be read as a workbook ({error}). Save it again, or as CSV."
+        ) from None
+    limits.check_shape(sheet.height, sheet.width, path.name)
+    return build_table(_rows(sheet, spec.decimal or "."), path.name, "row", spec, wanted)
+
+
+def _check_size(path: Path) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            limits.check(
+                "bytes", sum(part.file_size for part in archive.infolist()), f"{path.name}, unpacked,"
+            )
+
+
+def _choose_sheet(
+    workbook: CalamineWorkbook, source: str, name: str | None, wanted: Collection[str]
+) -> CalamineSheet:
+    """The named sheet; else the only one with data, or the only one whose header has the wanted columns."""
+    names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if name is not None:
+        if name not in names:
+            raise InputError(f"{source}: " + unknown("sheet", name, names), "sheet")
+        return workbook.get_sheet_by_name(name)
+    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]
+    if not sheets:
+        raise InputError(f"{source} is empty.")
+    fitting = [sheet for sheet in sheets if _has_header(sheet, wanted)] or sheets
+    if len(fitting) > 1:
+        listed = ", ".join(repr(sheet.name) for sheet in fitting)
+        raise InputError(f"{source} has several sheets that could be meant: {listed}. Name one as `sheet`.")
+    return fitting[0]
+
+
+def _has_header(sheet: CalamineSheet, wanted: Collection[str]) -> bool:
+    """A code book names the columns too, but down its first column."""
+    return any(
+        names_any(fields[1:], wanted) or (line == 1 and names_any(fields, wanted))
+        for line, fields in islice(_rows(sheet), HEAD_ROWS)
+    )
+
+
+def _rows(sheet: CalamineSheet, decimal: str = ".") -> Iterator[Row]:
+    for line, row in enumerate(sheet.iter_rows(), start=1):
+        yield line, [_text(value, decimal) for value in row]
+
+
+def _text(value: object, decimal: str) -> str:
+    """A stored 1.234 is written 1.2340, so that its mark cannot be taken to set off thousands."""
+    if not isinstance(value, float):
+        return str(value)
+    text = spelling.written(float(f"{value:.15g}"))  # the digits that a spreadsheet shows and exports
+    if text[-4:-3] == "." and text[-3:].isdigit():
+        text += "0"
+    return text.replace(".", decimal)
