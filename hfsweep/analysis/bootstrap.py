@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -42,6 +42,8 @@ class Draws:
     block_sizes: Array
     # The share of the patients ever tested that one seed tests: below 1 only for single splits.
     tested_share: float
+    # Rows made by oversampling cannot be followed from one seed to the next.
+    has_made_rows: bool
 
     @property
     def mean(self) -> float:
@@ -59,7 +61,7 @@ class Draws:
 
     def on(self, seeds: Array) -> "Draws":
         kept = self.seeds.searchsorted(seeds)
-        return Draws(seeds, self.values[kept], self.block_sizes[kept], self.tested_share)
+        return replace(self, seeds=seeds, values=self.values[kept], block_sizes=self.block_sizes[kept])
 
 
 def weighted_sum(terms: Sequence[tuple[float, Draws]]) -> Draws:
@@ -67,7 +69,7 @@ def weighted_sum(terms: Sequence[tuple[float, Draws]]) -> Draws:
     seeds = reduce(np.intersect1d, [draws.seeds for _, draws in terms])
     values = np.sum([weight * draws.on(seeds).values for weight, draws in terms], axis=0)
     share = max(draws.tested_share for _, draws in terms)
-    return Draws(seeds, values, terms[0][1].on(seeds).block_sizes, share)
+    return replace(terms[0][1].on(seeds), values=values, tested_share=share)
 
 
 @lru_cache(maxsize=2)
@@ -112,12 +114,13 @@ class Bootstrap:
         seeds, sizes = np.array([cell.seed for cell in cells]), np.array(block_sizes)
         real = np.concatenate([cell.row[cell.row != MADE] for cell in cells])
         share = len(real) / len(cells) / np.count_nonzero(np.bincount(real)) if len(real) else 1.0
+        made = len(real) < sum(map(len, units))
         draws = {}
         for name in each[0]:
             if all(name in figures for figures in each):
                 values = np.array([figures[name] for figures in each])
                 defined = ~np.isnan(values[:, 0])
-                draws[name] = Draws(seeds[defined], values[defined], sizes[defined], float(share))
+                draws[name] = Draws(seeds[defined], values[defined], sizes[defined], float(share), made)
         return draws
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap, Draws, Measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
-from hfsweep.evaluation.metrics import LOSSES, RANK_METRICS, cell_metrics, ratio
+from hfsweep.evaluation.metrics import cell_metrics, ratio
 
 Interval = tuple[float, float, float]
 
@@ -19,7 +19,17 @@ SIGNED = ("kappa", "mcc")
 # to metrics that move when a model calls more patients positive. These factors, and the weights in
 # `variance`, were set by simulation (benchmarks/interval_coverage.py), not derived.
 TRAINING_FACTOR = 2.0
-SMALLER_FACTORS = {"precision": 1.0} | dict.fromkeys(("accuracy", *RANK_METRICS, *LOSSES), 1.5)
+OTHER_FACTORS = {
+    "precision": 1.0,
+    "accuracy": 1.5,
+    "roc_auc": 1.5,
+    "brier": 1.5,
+    "log_loss": 1.5,
+    "average_precision": 1.75,
+    "f1": 2.5,
+}
+# For recall or specificity, whichever belongs to the rarer class.
+RARER_CLASS_FACTOR = 2.5
 
 
 def model_variance(draws: Draws) -> float:
@@ -43,6 +53,8 @@ def variance(draws: Draws, factor: float | None = TRAINING_FACTOR) -> float:
     if factor is None:
         return of_mean
     of_one_seed = float(errors.var(axis=1, ddof=1).mean()) * draws.tested_share
+    if draws.has_made_rows:
+        of_mean = of_one_seed
     unexplained = max(0.0, model_variance(draws) - of_one_seed)
     return factor * (2 * of_mean + of_one_seed) / 3 + (1 + 2 / len(draws.seeds)) * unexplained
 
@@ -88,9 +100,10 @@ def intervals(
     cells: Sequence[HeldOut], bootstrap: Bootstrap, measure: Measure = cell_metrics, fixed_model: bool = False
 ) -> dict[str, Interval]:
     patients = patients_behind(cells, bootstrap)
+    factors = OTHER_FACTORS | {min("recall", "specificity", key=patients.__getitem__): RARER_CLASS_FACTOR}
     found = {}
     for metric, draws in bootstrap.draws(cells, measure).items():
-        factor = None if fixed_model else SMALLER_FACTORS.get(metric, TRAINING_FACTOR)
+        factor = None if fixed_model else factors.get(metric, TRAINING_FACTOR)
         size = patients[metric] / (1 if fixed_model else TRAINING_FACTOR)
         found[metric] = (draws.mean, *bounds(metric, draws.mean, variance(draws, factor), size))
     return found
