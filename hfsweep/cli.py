@@ -15,7 +15,7 @@ SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
     help="Leak-free model sweeps on small clinical data sets, reported against published claims.",
-    epilog="Exit status: 0 done; 1 some cells failed, or compare found a change; 2 bad input; 130 interrupted.",
+    epilog="Exit status: 0 done; 1 cells failed or compare found a change; 2 bad input; 130 interrupted.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # Its tracebacks would show local variables, and so patients' rows.
@@ -113,13 +113,17 @@ def compare(
         Path | None, Option(metavar="FILE", help="Also write the result as Markdown.")
     ] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the result as JUnit XML.")] = None,
+    allow_reuse: Annotated[
+        bool, Option("--allow-reuse", help="Pass even if NEW took its cells from an earlier run.")
+    ] = False,
 ) -> None:
     """Show what changed between two runs, and why."""
     from hfsweep.analysis import changes
     from hfsweep.report.changes import print_comparison, to_junit, to_markdown
-    from hfsweep.runs import Run
+    from hfsweep.runs import snapshot
 
-    comparison = changes.compare(Run(old), Run(new), changes.TOLERANCE if tolerance is None else tolerance)
+    tolerance = changes.TOLERANCE if tolerance is None else tolerance
+    comparison = changes.compare(snapshot(old), snapshot(new), tolerance, allow_reuse)
     print_comparison(comparison, console)
     for file, write in ((markdown, to_markdown), (junit, to_junit)):
         if file:

@@ -1,0 +1,71 @@
+"""A comparison of two runs: for the terminal, as Markdown, and as JUnit XML with a test for each check."""
+
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from hfsweep.analysis.changes import EXAMPLES, Check, Comparison
+from hfsweep.report.formats import escape_markdown
+from hfsweep.report.wording import counted, one_line
+
+IN_THE_TERMINAL = 5
+
+
+def print_comparison(comparison: Comparison, console: Console) -> None:
+    for title, lines in _sections(comparison, IN_THE_TERMINAL):
+        console.print(Text(title, "bold"))
+        for line in lines:
+            console.print(Padding(Text(one_line(line)), (0, 0, 0, 2), expand=False))
+    console.print(Text(one_line(_verdict(comparison)), "blue" if comparison.passed else "bold dark_orange"))
+
+
+def to_markdown(comparison: Comparison) -> str:
+    blocks = ["# Comparison of two runs", escape_markdown(_verdict(comparison))]
+    for title, lines in _sections(comparison, EXAMPLES):
+        blocks += [f"## {title}", "\n".join(f"- {escape_markdown(line)}" for line in lines)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def to_junit(comparison: Comparison) -> str:
+    broken = [check for check in comparison.checks if check.count]
+    counts = {"tests": str(len(comparison.checks)), "failures": str(len(broken)), "errors": "0"}
+    suites = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(suites, "testsuite", counts, name="hfsweep compare")
+    for check in comparison.checks:
+        case = ElementTree.SubElement(suite, "testcase", classname="hfsweep.compare", name=check.name)
+        if check.count:
+            failure = ElementTree.SubElement(case, "failure", message=_title(check))
+            failure.text = "\n".join(map(one_line, [*_examples(check, EXAMPLES), *comparison.differences]))
+    output = [_verdict(comparison), *comparison.differences, *comparison.notes]
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, output))
+    ElementTree.indent(suites)
+    return ElementTree.tostring(suites, "utf-8", xml_declaration=True).decode() + "\n"
+
+
+def _verdict(comparison: Comparison) -> str:
+    broken = ", ".join(check.name.lower() for check in comparison.checks if check.count)
+    return (
+        f"{f'Failed ({broken})' if broken else 'Passed'}: {counted(comparison.compared, 'cell')} of "
+        f"{comparison.new} compared with {comparison.old}, at a tolerance of {comparison.tolerance:g}."
+    )
+
+
+def _sections(comparison: Comparison, most: int) -> Iterator[tuple[str, list[str]]]:
+    for check in comparison.checks:
+        if check.count:
+            yield _title(check), _examples(check, most)
+    if comparison.differences:
+        yield "Differences without effect" if comparison.passed else "Likely causes", comparison.differences
+    if comparison.notes:
+        yield "Notes", comparison.notes
+
+
+def _title(check: Check) -> str:
+    return f"{check.name}: {check.count:,}" if check.count > 1 else check.name
+
+
+def _examples(check: Check, most: int) -> list[str]:
+    return check.examples[:most] + ([f"and {check.count - most:,} more"] if check.count > most else [])
