@@ -3,15 +3,17 @@
 import os
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from rich.console import Console
 
 from hfsweep.digest import digest
 from hfsweep.engine import compute
+from hfsweep.engine.address import LOCAL, checked_address
 from hfsweep.errors import InputError
 from hfsweep.plan import Plan, SweepLike, make_plan
 from hfsweep.plan.feasibility import slow_learners
@@ -46,10 +48,8 @@ def run(
     `sweep` is a file, the name of a built-in sweep or paper, or a mapping with a sweep file's keys. Bad input
     raises `InputError`. A cell that fails is recorded in `results` and raises nothing.
     """
-    started, console = (
-        time.monotonic(),
-        Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False),
-    )
+    started = time.monotonic()
+    console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False)
     if cpus is not None and cpus < 1:
         raise InputError("cpus must be at least 1")
     plan = make_plan(sweep, seeds)
@@ -57,67 +57,55 @@ def run(
         console.print(warning, style="yellow")
 
     folder = run_folder(plan, out)
+    recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
     with locked(folder):
         parts, before = Parts(folder), previous_manifest(folder)
-        if before:
-            check_format(before, folder)
+        if known := before or (parts.has_plan and parts.plan):
+            check_format(known, folder)
         wanted = set(plan.tables["cells"].cell_id)
         missing = wanted if fresh else wanted - parts.finished()
-        console.print(
-            f"{plan.name}: {len(wanted):,} cells, {len(wanted) - len(missing):,} done, {len(missing):,} to compute"
-        )
+        reused = len(wanted) - len(missing)
+        console.print(f"{plan.name}: {len(wanted):,} cells, {reused:,} done, {len(missing):,} to compute")
         this_time = {
+            "plan": _plan_hash(plan),
             "invocation": uuid.uuid4().hex[:12],
             "started_at": _now(),
             "fresh": fresh,
-            "reused": len(wanted) - len(missing),
+            "reused": reused,
         }
-        manifest = {"format_version": FORMAT_VERSION, **plan.manifest, "plan": _plan_hash(plan)}
-        if (
-            not missing
-            and before.get("plan") == manifest["plan"]
-            and is_published(folder, before, parts.state, report)
-        ):
+        same_plan = before.get("plan") == this_time["plan"]
+        if same_plan and not missing and is_published(folder, before, parts.state, report):
             folder.write_json(MANIFEST, before | this_time | {"finished_at": _now()})
-            finished = Run(folder)
-        else:
-            manifest |= this_time | {
-                "finished_at": None,
-                "wall_seconds": None,
-                "machines": before.get("machines", []),
-            }
-            parts.write_plan(manifest, plan.tables)
-            finished = _complete(plan, folder, missing, manifest, address, cpus, console)
-            finished.manifest |= {"finished_at": _now(), "wall_seconds": round(time.monotonic() - started, 1)}
-            finished.recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
-            with console.status("Writing the tables and the report"):
-                publish(finished, report=report, score_external=True)
-    finished.recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
-    return finished
+            return Run(folder, recipes=recipes)
+
+        address = checked_address(address) if missing else LOCAL
+        machines = [] if fresh else before.get("machines", [])
+        unfinished = {"finished_at": None, "wall_seconds": None, "machines": machines}
+        manifest = {"format_version": FORMAT_VERSION} | plan.manifest | this_time | unfinished
+        parts.write_plan(manifest, plan.tables)
+        if missing:
+            with _published_if_interrupted(plan, folder):
+                took_part = compute(
+                    plan, missing, Recorder(folder, manifest["invocation"]), address, cpus, console
+                )
+            machines = list(({machine["node"]: machine for machine in machines} | took_part).values())
+        with console.status("Writing the tables and the report" if report else "Writing the tables"):
+            Parts(folder).compact(manifest["invocation"])
+            finished = Run(folder, from_parts=True, recipes=recipes)
+            seconds = round(time.monotonic() - started, 1)
+            finished.manifest |= {"finished_at": _now(), "wall_seconds": seconds, "machines": machines}
+            publish(finished, report=report, score_external=True)
+        return finished
 
 
-def _complete(
-    plan: Plan,
-    folder: Folder,
-    missing: set[str],
-    manifest: dict[str, Any],
-    address: str | None,
-    cpus: int | None,
-    console: Console,
-) -> Run:
-    machines = {} if manifest["fresh"] else {machine["node"]: machine for machine in manifest["machines"]}
-    if missing:
-        recorder = Recorder(folder, manifest["invocation"])
-        try:
-            machines |= compute(plan, missing, recorder, address, cpus, console)
-        except KeyboardInterrupt:
-            if sum(len(c.dataset.y) * len(c.seeds) for c in plan.candidates) <= QUICK_TO_PUBLISH:
-                publish(Run(folder, from_parts=True), analyse=False, report=False)
-            raise
-    Parts(folder).compact(manifest["invocation"])
-    finished = Run(folder, from_parts=True)
-    finished.manifest["machines"] = list(machines.values())
-    return finished
+@contextmanager
+def _published_if_interrupted(plan: Plan, folder: Folder) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if sum(len(c.dataset.y) * len(c.seeds) for c in plan.candidates) <= QUICK_TO_PUBLISH:
+            publish(Run(folder, from_parts=True), analyse=False, report=False)
+        raise
 
 
 def _plan_hash(plan: Plan) -> str:

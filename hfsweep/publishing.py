@@ -22,14 +22,20 @@ def package_hash() -> str:
 def previous_manifest(folder: Folder) -> dict[str, Any]:
     """Empty if it is missing or damaged: publishing replaces it either way."""
     with suppress(FileNotFoundError, InputError):
-        return dict(folder.read_json(MANIFEST))
+        if isinstance(manifest := folder.read_json(MANIFEST), dict):
+            return manifest
     return {}
 
 
+def has_external(manifest: Mapping[str, Any]) -> bool:
+    return any(dataset["spec"].get("external") for dataset in manifest["datasets"])
+
+
 def is_published(folder: Folder, manifest: Mapping[str, Any], state: str, report: bool) -> bool:
-    """Whether publishing again would change nothing."""
+    """Whether publishing again would change nothing. Only reading an external cohort tells if it changed."""
     return (
         manifest.get("state") == state
+        and not has_external(manifest)
         and manifest["published_by"] == package_hash()
         and (REPORT in manifest["files"] or not report)
         and all(folder.size(name) == size for name, size in manifest["files"].items())
@@ -48,7 +54,7 @@ def publish(run: Run, *, analyse: bool = True, report: bool = True, score_extern
     tables = ["cells", "rows", "experiments", "results", *(["summary", "claims"] if analyse else [])]
     for table in tables:
         folder.write_table(table, getattr(run, table))
-    if score_external and any(dataset["spec"].get("external") for dataset in run.manifest["datasets"]):
+    if score_external and has_external(run.manifest):
         from hfsweep import predictor
 
         run.external = predictor.score_external(run, run.summary)
@@ -80,7 +86,7 @@ def republish(location: str) -> Run:
     with locked(folder):
         run, before = Run(folder, from_parts=True), previous_manifest(folder)
         if before.get("state") == run.parts.state:
-            run.manifest |= {key: before[key] for key in ("machines", "finished_at", "wall_seconds")}
+            run.manifest |= before  # It also knows how the last invocation ended.
         publish(run)
     return run
 

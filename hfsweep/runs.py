@@ -1,7 +1,7 @@
 """A run's tables as data frames."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -31,11 +31,17 @@ class Run:
     files lag behind, and the table is derived from the parts.
     """
 
-    def __init__(self, location: str | os.PathLike[str] | Folder, *, from_parts: bool = False) -> None:
+    def __init__(
+        self,
+        location: str | os.PathLike[str] | Folder,
+        *,
+        from_parts: bool = False,
+        recipes: Mapping[str, "Recipe"] | None = None,
+    ) -> None:
         self.folder = location if isinstance(location, Folder) else Folder(location)
         self.location = self.folder.location
         self.parts = Parts(self.folder)
-        self.recipes: dict[str, Recipe] = {}
+        self.recipes = recipes or {}
         """By candidate; known only to the process that ran the sweep, and needed only for Python objects."""
         self.written: set[str] = set()
         """The tables whose files are up to date."""
@@ -104,7 +110,7 @@ class Run:
 
     @cached_property
     def external(self) -> pd.DataFrame:
-        """The winners' predictions for external cohorts. Scoring them needs the data, so they are only stored."""
+        """The winners' predictions for external cohorts. They take the data to make, so are only read."""
         if self.folder.size("external.parquet") is None:
             return pd.DataFrame(columns=["dataset", "data_id", "candidate_id"])
         stored = self._stored("external")
@@ -116,19 +122,21 @@ class Run:
         """Part of `predictions`, `folds` or `trials`, for runs whose tables do not fit in memory."""
         schema = SCHEMAS[table]
         wanted = list(columns or schema.names)
-        batches = [batch.select(wanted) for batch in self.scan(table, cell_ids)]
+        with_id = list(dict.fromkeys(["cell_id", *wanted]))
+        batches = [batch.select(wanted) for batch in self.scan(table, cell_ids, with_id)]
         frame: pd.DataFrame = pa.concat_tables([schema.empty_table().select(wanted), *batches]).to_pandas()
         return frame.astype({"row": "Int64"}) if "row" in frame else frame
 
-    def scan(self, table: str, cell_ids: Collection[str] | None = None) -> Iterator[pa.Table]:
+    def scan(
+        self, table: str, cell_ids: Collection[str] | None = None, columns: Sequence[str] | None = None
+    ) -> Iterator[pa.Table]:
+        """The same as Arrow tables of bounded size. `columns` include `cell_id`."""
         if table not in self.written:
-            latest = self._latest
-            yield from self.parts.gather(
-                table, latest if cell_ids is None else latest[latest.cell_id.isin(cell_ids)]
-            )
+            latest = self._latest if cell_ids is None else self._latest[self._latest.cell_id.isin(cell_ids)]
+            yield from self.parts.gather(table, latest, columns)
             return
         wanted = None if cell_ids is None else pa.array(list(cell_ids), pa.string())
-        for batch in self.folder.read_batches(self._file(table)):
+        for batch in self.folder.read_batches(self._file(table), columns):
             yield batch if wanted is None else batch.filter(pc.is_in(batch["cell_id"], wanted))
 
     def refit(

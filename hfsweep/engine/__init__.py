@@ -14,7 +14,7 @@ from hfsweep.store.parts import Recorder
 
 
 def compute(
-    plan: Plan, missing: set[str], recorder: Recorder, address: str | None, cpus: int | None, console: Console
+    plan: Plan, missing: set[str], recorder: Recorder, address: str, cpus: int | None, console: Console
 ) -> dict[str, dict[str, Any]]:
     """Compute and record the missing cells. Returns the machines that took part, by name."""
     from hfsweep.engine import dispatch

@@ -5,9 +5,6 @@ import os
 import secrets
 import shutil
 import site
-import socket
-import subprocess
-import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -20,8 +17,8 @@ import ray
 from filelock import FileLock
 from ray._private import ray_constants
 from ray._raylet import AuthenticationTokenLoader
-from ray.exceptions import AuthenticationError
 
+from hfsweep.engine.address import LOCAL
 from hfsweep.engine.signals import handled_by
 from hfsweep.errors import InputError
 
@@ -29,25 +26,21 @@ SCRATCH_PREFIX = "hfsweep"
 MAX_SCRATCH_PATH = 35
 """Ray keeps sockets below its temporary folder, and their paths are limited to about 100 bytes."""
 OBJECT_STORE_BYTES = 400_000_000
-CONNECT_SECONDS = 8
-ANSWER_SECONDS = 15
 
 
 @contextmanager
-def connected(address: str | None, cpus: int | None, data_bytes: int) -> Iterator[None]:
-    if ray.is_initialized():  # The user's program has its own connection, and keeps it.
-        yield
-        return
-    address = address or os.environ.get("RAY_ADDRESS") or "local"
+def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[None]:
     with ExitStack() as stack:
-        if address == "local":
+        if ray.is_initialized():
+            pass  # The user's program has its own connection, and keeps it.
+        elif address == LOCAL:
             scratch = stack.enter_context(_scratch_folder())
             stack.callback(AuthenticationTokenLoader.instance().reset_cache)
             stack.callback(ray.shutdown)
             _start_local(scratch, cpus or usable_cpus(), data_bytes)
         else:
             stack.callback(ray.shutdown)
-            _join(address)
+            _init(address)
         yield
 
 
@@ -78,7 +71,7 @@ def _start_local(scratch: Path, cpus: int, data_bytes: int) -> None:
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
     ):
         _init(
-            "local",
+            LOCAL,
             num_cpus=cpus,
             num_gpus=0,
             object_store_memory=OBJECT_STORE_BYTES + 2 * data_bytes,
@@ -88,48 +81,20 @@ def _start_local(scratch: Path, cpus: int, data_bytes: int) -> None:
         )
 
 
-def _join(address: str) -> None:
-    if "://" in address:
-        raise InputError(
-            f"cannot use the Ray address {address}: give the head's HOST:PORT and run hfsweep on one of the "
-            "cluster's nodes, or send it there with `ray job submit`"
-        )
-    if address != "auto":
-        _check_reachable(address)
-    try:
-        _init(address)
-    except (ConnectionError, AuthenticationError, RuntimeError, ValueError) as error:
-        raise InputError(f"cannot join the Ray cluster at {address}: {error}") from None
-
-
-def _check_reachable(address: str) -> None:
-    """Left to itself, Ray keeps trying for many minutes."""
-    host, _, port = address.rpartition(":")
-    if not (host and port.isdigit() and int(port) < 2**16):
-        raise InputError(f"{address!r} is no Ray address. Give HOST:PORT, or `auto`")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
-        probe = [sys.executable, "-c", "import sys, ray; ray._raylet.GcsClient(address=sys.argv[1])", address]
-        subprocess.run(probe, capture_output=True, timeout=ANSWER_SECONDS, check=False)
-    except OSError as error:
-        raise InputError(f"cannot reach a Ray cluster at {address}: {error}") from None
-    except subprocess.TimeoutExpired:
-        raise InputError(
-            f"something listens at {address}, but it does not answer as a Ray head does"
-        ) from None
-
-
 def _init(address: str, **options: Any) -> None:
-    # Under `uv run`, Ray would upload the working folder, patients' files and all.
     with (
         handled_by(),
         warnings.catch_warnings(action="ignore"),
+        # Under `uv run`, Ray would upload the working folder, patients' files and all.
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        # Ray's own answer to SIGTERM is to exit on the spot, with its processes half started.
+        patch("ray._private.utils.set_sigterm_handler"),
     ):
         try:
-            ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
-        except SystemExit:  # Ray's answer to SIGTERM while it starts.
-            raise KeyboardInterrupt from None
+            ray.init(address, log_to_driver=False, logging_level=logging.CRITICAL, **options)
+        except Exception as error:  # Ray raises the plain kind too.
+            action = "start Ray" if address == LOCAL else f"join the Ray cluster at {address}"
+            raise InputError(f"cannot {action}: {error}") from error
 
 
 @contextmanager

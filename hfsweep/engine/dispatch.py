@@ -1,5 +1,6 @@
-"""Keeps a bounded number of batches running as Ray tasks, and finds the cell to blame when one dies or hangs."""
+"""Keeps a bounded number of batches running as Ray tasks, and finds the culprit when one dies or hangs."""
 
+import math
 import pickle
 import time
 from collections import Counter, deque
@@ -24,7 +25,7 @@ POLL_SECONDS = 0.2
 SURVEY_SECONDS = 1.0
 GRACE_SECONDS = 1.0
 ATTEMPTS = 3
-"""A cell that runs alone is blamed only after this many workers have died under it."""
+"""A cell that runs alone is blamed only after this many workers have died under the same fold."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Flight:
     heard_at: float | None = None
 
 
-@ray.remote(num_cpus=1, max_retries=0)
+@ray.remote(max_retries=0)
 def _task(expected: dict[str, str], shared: list[Any], batch: bytes) -> Iterator[Any]:
     """Travels with its code and imports inside, so that it can also speak for a node with another hfsweep."""
     import ray
@@ -67,11 +68,11 @@ def reports(
     plan: Plan,
     batches: Sequence[Batch],
     tally: Tally,
-    address: str | None,
+    address: str,
     cpus: int | None,
     console: Console,
 ) -> Generator[Report, None, None]:
-    """Outcomes as they arrive, and an empty report several times a second. The caller adds them to `tally`."""
+    """Outcomes as they arrive, for the caller to add to `tally`. Some report comes several times a second."""
     data_bytes = sum(int(dataset.values.memory_usage().sum()) for dataset in plan.datasets)
     with connected(address, cpus, data_bytes):
         dispatcher = Dispatcher(plan, batches, tally, cpus, console)
@@ -99,33 +100,47 @@ class Dispatcher:
             if dataset.data_id in needed
         }
         self.refused: dict[str, str] = {}
-        self.deaths = Counter[str]()
-        self.task, self.cores, self.slots, self.surveyed_at = _task, 0, 0, 0.0
+        self.deaths = Counter[tuple[str, int]]()
+        self.surveyed_at = -math.inf
+        self.cores, self.slots, self.smallest_node = 0, 0, 1
 
     def run(self) -> Iterator[Report]:
+        yield Report(self.cores)  # A signal may have come while Ray started.
         while self.tally.finished < self.tally.total:
             if time.monotonic() - self.surveyed_at >= SURVEY_SECONDS:
                 self._survey()
                 yield from self._end_overdue()
             self._submit()
-            ready, _ = ray.wait(list(self.flights), timeout=POLL_SECONDS)
-            yield self._receive(ready[0]) if ready else Report(self.cores)
+            tasks = list(self.flights)
+            if not ray.wait(tasks, timeout=POLL_SECONDS)[0]:
+                yield Report(self.cores)
+            # Waiting costs as much as there are tasks, so all that are ready share one wait.
+            for task in ray.wait(tasks, num_returns=len(tasks), timeout=0)[0]:
+                yield self._receive(task)
 
     def _survey(self) -> None:
         """Nodes come and go."""
         self.surveyed_at = time.monotonic()
-        usable = [node for node in ray.nodes() if node["Alive"] and node["NodeID"] not in self.refused]
-        cores = int(sum(node["Resources"].get("CPU", 0) for node in usable))
+        sizes = [int(node["Resources"].get("CPU", 0)) for node in self._usable_nodes()]
+        cores = sum(sizes)
         if self.refused and not cores:
             raise InputError("no node with the driver's versions is left. " + " ".join(self.refused.values()))
-        self.cores = min(cores, self.cpus or cores)
+        self.cores, self.smallest_node = min(cores, self.cpus or cores), min(filter(None, sizes), default=1)
         # Waiting tasks keep the workers fed, and tell an autoscaler that there is more to do.
         self.slots = self.cpus if self.cpus and self.cpus < cores else max(2 * cores, 2)
+
+    def _usable_nodes(self) -> list[dict[str, Any]]:
+        return [node for node in ray.nodes() if node["Alive"] and node["NodeID"] not in self.refused]
 
     def _submit(self) -> None:
         while self.queue and len(self.flights) < self.slots:
             if batch := self.tally.remainder(self.queue.popleft()):
-                task = self.task.remote(self.expected, [self.shared[batch.data_id]], cloudpickle.dumps(batch))
+                # A worker may have died for the memory that its neighbours took. The last try has none.
+                is_last_try = len(batch.units) == 1 and self.deaths[_suspect(batch)] >= ATTEMPTS - 1
+                elsewhere = {"ray.io/node-id": f"!in({','.join(self.refused)})"} if self.refused else None
+                task = _task.options(
+                    num_cpus=self.smallest_node if is_last_try else 1, label_selector=elsewhere
+                ).remote(self.expected, [self.shared[batch.data_id]], cloudpickle.dumps(batch))
                 self.flights[task] = Flight(batch)
 
     def _receive(self, task: Any) -> Report:
@@ -157,51 +172,52 @@ class Dispatcher:
             self.refused[node_id] = (
                 f"Node {node} is refused: {'hfsweep is not installed' if absent else ', '.join(found)}."
             )
-            self.console.print(self.refused[node_id], style="yellow")
-            self.task = _task.options(label_selector={"ray.io/node-id": f"!in({','.join(self.refused)})"})
-            self.surveyed_at = 0.0
+            self.console.print(self.refused[node_id], style="yellow", soft_wrap=True)
+            self.surveyed_at = -math.inf
 
     def _retry(self, batch: Batch, singly: bool = False) -> None:
         if left := self.tally.remainder(batch):
             self.queue.extendleft([replace(left, units=(unit,)) for unit in left.units] if singly else [left])
 
     def _died(self, flight: Flight, error: RayError) -> Report:
-        node_is_gone = flight.node_id and not any(
-            node["Alive"] and node["NodeID"] == flight.node_id for node in ray.nodes()
-        )
-        if isinstance(error, NodeDiedError | ObjectLostError) or node_is_gone:
+        usable = {node["NodeID"] for node in self._usable_nodes()}
+        if isinstance(error, NodeDiedError | ObjectLostError) or flight.node_id not in (None, *usable):
             self._retry(flight.batch)
             return Report(self.cores)
-        work = flight.batch.units[0][0]
-        self.deaths[work.cell_id] += len(flight.batch.units) == 1
-        if len(flight.batch.units) > 1 or self.deaths[work.cell_id] < ATTEMPTS:
-            self._retry(flight.batch, singly=True)
-            return Report(self.cores)
-        return Report(
-            self.cores, [Outcome(work.cell_id, -1, 0.0, error=_cause_of_death(error))], flight.machine
-        )
+        if (left := self.tally.remainder(flight.batch)) and len(flight.batch.units) == 1:
+            self.deaths[_suspect(left)] += 1
+            if self.deaths[_suspect(left)] >= ATTEMPTS:
+                return self._blame(flight, 0.0, error=_cause_of_death(error))
+        self._retry(flight.batch, singly=True)
+        return Report(self.cores)
 
     def _end_overdue(self) -> Iterator[Report]:
         """Only killing its worker stops a learner that hangs in native code."""
         for task, flight in list(self.flights.items()):
-            if flight.heard_at is None or task.next_ready():
+            if flight.heard_at is None:
                 continue
             silence = time.monotonic() - flight.heard_at - REPORT_SECONDS - GRACE_SECONDS
-            left = self.tally.remainder(flight.batch) if silence > 0 else flight.batch
-            if silence <= 0 or (
-                left and silence <= max(self.tally.time_left(w.cell_id) for w, _ in left.units)
-            ):
+            if silence <= 0 or task.next_ready():
+                continue
+            left = self.tally.remainder(flight.batch)
+            if left and silence <= max(self.tally.time_left(work.cell_id) for work, _ in left.units):
                 continue
             ray.cancel(task, force=True)
             del self.flights[task]
             if left and len(flight.batch.units) == 1:
-                yield Report(
-                    self.cores,
-                    [Outcome(left.units[0][0].cell_id, -1, silence, timed_out=True)],
-                    flight.machine,
-                )
+                yield self._blame(flight, silence, timed_out=True)
             else:
                 self._retry(flight.batch, singly=True)
+
+    def _blame(self, flight: Flight, seconds: float, **cause: Any) -> Report:
+        ((work, _),) = flight.batch.units
+        return Report(self.cores, [Outcome(work.cell_id, -1, seconds, **cause)], flight.machine)
+
+
+def _suspect(batch: Batch) -> tuple[str, int]:
+    """Deaths are counted by fold, so that a long cell does not collect the blame for unrelated ones."""
+    work, folds = batch.units[0]
+    return work.cell_id, folds[0]
 
 
 def _cause_of_death(error: RayError) -> str:

@@ -23,16 +23,18 @@ def handled_by(handler: Any = None) -> Iterator[None]:
         yield
     finally:
         for number, previous in before.items():
-            signal.signal(number, previous)
+            signal.signal(number, signal.SIG_DFL if previous is None else previous)
 
 
 class Interruption(ExitStack):
-    """Notes the first signal, for `check` to raise. A second one raises at once."""
+    """Notes the first signal, for `check` or the end of the block to raise. A second one raises at once."""
 
     asked = False
 
     def __enter__(self) -> Self:
         self.enter_context(handled_by(self._note))
+        # A signal to the whole process group also ends Ray, and whatever fails then is not the cause.
+        self.callback(self.check)
         return self
 
     def _note(self, *_: Any) -> None:

@@ -23,16 +23,16 @@ ROW_GROUP = 200_000
 class Folder:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         location = os.fspath(location)
-        if "://" in location:
+        scheme, is_uri, _ = location.partition("://")
+        if is_uri:
             try:
                 self.fs, root = fs.FileSystem.from_uri(location)
-            except pa.ArrowException as error:
-                raise InputError(f"cannot open {location.partition('://')[0]}:// storage: {error}") from None
+            except (pa.ArrowException, OSError) as error:
+                cause = str(error).replace(location, "the address")
+                raise InputError(f"cannot open {scheme}:// storage: {cause}") from None
+            self.root = root.rstrip("/")
             # Without any keys or options that the address carried.
-            self.root, self.location = (
-                root.rstrip("/"),
-                f"{location.partition('://')[0]}://{root.rstrip('/')}",
-            )
+            self.location = f"{scheme}://{self.root}"
         else:
             self.fs, self.location = fs.LocalFileSystem(), str(Path(location).expanduser())
             self.root = Path(self.location).absolute().as_posix()
@@ -92,10 +92,12 @@ class Folder:
         except (FileNotFoundError, PermissionError):
             raise
         except (pa.ArrowException, OSError, ValueError) as error:
+            if "AWS Error" in str(error):  # The bucket failed, and the file may be sound.
+                raise InputError(f"cannot read {self.shown(name)}: {error}") from None
             remedy = (
                 "Move it out of the folder and run the sweep again: only what it held is computed anew."
                 if name.startswith(PARTS)
-                else f"`hfsweep report {self.location}` rebuilds it."
+                else f"`hfsweep report {self.location}` rebuilds it from the folder's {PARTS}/."
             )
             raise InputError(f"{self.shown(name)} is damaged or unreadable ({error}). {remedy}") from None
 

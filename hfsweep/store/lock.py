@@ -11,10 +11,12 @@ from filelock import FileLock, Timeout
 
 from hfsweep.errors import InputError
 from hfsweep.store.folder import PARTS, UNFINISHED, Folder
+from hfsweep.store.parts import NAME
 
 LOCK = f"{PARTS}/lock"
-OURS = re.compile(r"lock|[0-9a-f]{32}\.tmp|\d{6,}-[0-9a-f]+\.\w+\.(parquet|json)")
+OURS = re.compile(rf"lock|[0-9a-f]{{32}}\.tmp|{NAME.pattern}")
 HARMLESS = {"lost+found", ".DS_Store", ".gitkeep"}
+SETTLE_SECONDS = 0.5
 RENEW_SECONDS = 3
 LAPSE_SECONDS = 10
 
@@ -66,16 +68,18 @@ def _file_lock(folder: Folder) -> Iterator[None]:
 
 @contextmanager
 def _lease(folder: Folder) -> Iterator[None]:
-    """A bucket has no locks. The writer keeps changing a file; one that stays the same was left by a crash."""
+    """A bucket has no locks. The writer keeps changing a file; one that stays the same is from a crash."""
 
     def holder() -> bytes | None:
         with suppress(FileNotFoundError):
             return folder.read(LOCK)
         return None
 
-    def renew() -> None:
+    def renew() -> bytes:
+        mark = uuid.uuid4().bytes
         with folder.fs.open_output_stream(folder.path(LOCK)) as stream:
-            stream.write(uuid.uuid4().bytes)
+            stream.write(mark)
+        return mark
 
     def keep_renewing() -> None:
         while not released.wait(RENEW_SECONDS):
@@ -87,7 +91,10 @@ def _lease(folder: Folder) -> Iterator[None]:
             time.sleep(1)
             if holder() not in (seen, None):
                 raise _busy(folder)
-    renew()
+    mark = renew()
+    time.sleep(SETTLE_SECONDS)  # Of two that start together, the later writer wins.
+    if holder() != mark:
+        raise _busy(folder)
     released = threading.Event()
     renewer = threading.Thread(target=keep_renewing, daemon=True)
     renewer.start()

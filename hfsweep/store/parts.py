@@ -4,6 +4,7 @@ A part is a few tables with one numbered stem. Its last file is its commit mark,
 leaves nothing that counts. Where a cell is in two parts, the later one holds.
 """
 
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -22,13 +23,14 @@ from hfsweep.store.records import FORMAT_VERSION, SCHEMAS, tables_of
 PLAN_TABLES = ("cells", "rows", "experiments")
 PLAN_FILES = [*(f"{table}.parquet" for table in PLAN_TABLES), "plan.json"]
 PART_FILES = [f"{table}.parquet" for table in SCHEMAS]
+NAME = re.compile(r"\d{6,}-[0-9a-f]+\.\w+\.(parquet|json)")
 SAVE_SECONDS = 2
 SAVE_ROWS = 500_000
 COMPACT_ABOVE = 16
 
 
-def check_format(manifest: Mapping[str, Any], folder: Folder) -> None:
-    if not isinstance(version := manifest.get("format_version"), int):
+def check_format(manifest: Any, folder: Folder) -> None:
+    if not (isinstance(manifest, dict) and isinstance(version := manifest.get("format_version"), int)):
         raise InputError(f"{folder.location} is not a run of hfsweep: its manifest has no format version")
     if version > FORMAT_VERSION:
         raise InputError(
@@ -41,9 +43,7 @@ class Parts:
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._sizes = {
-            name: size for name, size in folder.listing(PARTS).items() if name[:6].isdigit() and "-" in name
-        }
+        self._sizes = {name: size for name, size in folder.listing(PARTS).items() if NAME.fullmatch(name)}
         stems = sorted({name.partition(".")[0] for name in self._sizes}, key=_number)
         self.next_number = _number(stems[-1]) + 1 if stems else 1
         self.committed = [
@@ -86,30 +86,35 @@ class Parts:
         """A failure is never reused."""
         return set(self.latest.cell_id[self.latest.status == "ok"])
 
-    def gather(self, table: str, results: pd.DataFrame) -> Iterator[pa.Table]:
+    def gather(
+        self, table: str, results: pd.DataFrame, columns: Sequence[str] | None = None
+    ) -> Iterator[pa.Table]:
         """The rows of a table that belong to these rows of `latest`."""
         for stem, cells in results.groupby("part").cell_id:
             wanted = pa.array(cells.tolist(), pa.string())
-            for batch in self.folder.read_batches(f"{PARTS}/{stem}.{table}.parquet"):
+            for batch in self.folder.read_batches(f"{PARTS}/{stem}.{table}.parquet", columns):
                 yield batch.filter(pc.is_in(batch["cell_id"], wanted))
 
     def write_plan(self, manifest: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
-        stem = f"{PARTS}/{self.next_number:06d}-{manifest['invocation']}"
+        stem = _stem(self.next_number, manifest["invocation"])
         for table in PLAN_TABLES:
             self.folder.write_table(f"{stem}.{table}", tables[table])
         self.folder.write_json(f"{stem}.plan.json", manifest)
-        self._delete(self._plans, PLAN_FILES)
+        # Also what a crash left half written or half deleted.
+        kept = set(self.committed)
+        self.folder.delete(f"{PARTS}/{name}" for name in self._sizes if name.partition(".")[0] not in kept)
 
     def compact(self, invocation: str) -> None:
         """Merge many small parts into one. The old ones go only after it is committed."""
         if len(self.committed) > COMPACT_ABOVE:
             for table, schema in SCHEMAS.items():
-                name = f"{PARTS}/{self.next_number:06d}-{invocation}.{table}.parquet"
+                name = f"{_stem(self.next_number, invocation)}.{table}.parquet"
                 self.folder.write_batches(name, schema, self.gather(table, self.latest))
-            self._delete(self.committed, PART_FILES)
+            self.folder.delete(f"{PARTS}/{stem}.{file}" for stem in self.committed for file in PART_FILES)
 
-    def _delete(self, stems: Sequence[str], files: Sequence[str]) -> None:
-        self.folder.delete(f"{PARTS}/{stem}.{file}" for stem in stems for file in reversed(files))
+
+def _stem(number: int, invocation: str) -> str:
+    return f"{PARTS}/{number:06d}-{invocation}"
 
 
 def _number(stem: str) -> int:
@@ -134,10 +139,7 @@ class Recorder:
     def save(self) -> None:
         if not self._waiting:
             return
-        tables, stem = (
-            tables_of(self._waiting, self.invocation),
-            f"{PARTS}/{self._number:06d}-{self.invocation}",
-        )
+        tables, stem = tables_of(self._waiting, self.invocation), _stem(self._number, self.invocation)
         for table, schema in SCHEMAS.items():
             self.folder.write_batches(f"{stem}.{table}.parquet", schema, [tables[table]])
         self._number += 1
