@@ -5,7 +5,7 @@ citation: >-
   Learning Approach Enhanced by Feature Engineering. doi:10.32604/cmc.2025.061645
 notes:
   - The copy of the paper that we read lacks its tables. The claims are the figures quoted in its text, so those of
-    gradient boosting, XGBoost, LightGBM, CatBoost, the SVM, the MLP and their voting ensemble are not audited.
+    gradient boosting, XGBoost, LightGBM, CatBoost, the SVM, the MLP and their voting ensemble get no verdicts.
   - The conclusion lists four values (96.36%, 96.45%, 99.51%, 96.36%) for five metrics. We follow Section 5.2.
 
 experiments:
@@ -67,3 +67,22 @@ experiments:
       - It may be a mean over the folds, so it is given no test size.
     claims:
       - {source: Section 5.2 (Table 7), accuracy: "90.91%", fidelity: assumed}
+
+  other_learners:
+    about: The paper's other learners, with the interactions and without. Their figures are in the missing tables.
+    datasets: *as_downloaded
+    selectors: [none, {interaction_pca: {variance: 0.95}}]
+    learners:
+      - gradient_boosting
+      - xgboost
+      - lightgbm
+      - catboost
+      - svm
+      - mlp
+      - voting: {members: [random_forest, gradient_boosting, xgboost, lightgbm, catboost, svm, mlp]}
+    prepare: *prepare
+    validation: {test_size: 0.3, stratify: false}
+    tuning: none
+    leaks: *leaks
+    seeds: 40
+    assumptions: [*rows, *outliers, *order, Each learner has its library's defaults.]

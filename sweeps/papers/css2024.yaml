@@ -15,7 +15,7 @@ experiments:
     selectors: [boruta]
     learners: [svm_knn, naive_bayes, decision_tree]
     validation: {test_size: 0.3, stratify: false}
-    tuning: none
+    tuning: {trials: 15, folds: 3, metric: accuracy}
     leaks: [prepare_before_split]
     seeds: 40
     assumptions:
@@ -23,7 +23,8 @@ experiments:
       - Its steps put preparation and selection before the split, so we let them see all rows.
       - The hybrid is described only in outline. Here the SVM answers outside a margin, and inside it the nearest
         support vectors vote.
-      - The paper gives no setting and mentions no tuning, so every method has its defaults.
+      - The paper gives no settings. So that a poor guess does not count against it, we try 15 from each learner's own
+        space. Boruta has its defaults.
       - The test set may hold 91 rows, or 90 if incomplete rows were dropped, so the claims are given no size.
     claims:
       - {source: Table 1, learner: svm_knn, fidelity: assumed, headline: true,

@@ -19,14 +19,14 @@ experiments:
     prepare: {impute: mean, scale: standard}
     resample: smote
     validation: {test_size: 0.2, stratify: false}
-    tuning: {trials: 8, folds: 3, metric: accuracy}
+    tuning: {trials: 15, folds: 3, metric: accuracy}
     leaks: [prepare_before_split, outcome_columns]
     seeds: 40
     assumptions:
       - Class 1 is the 203 survivors, 43 of them in the test set. The paper calls that class the deaths.
       - The paper crosses these columns too, without saying which or how. We use the selector's defaults and keep all.
       - Scaling sees all rows (Section 3.6), and follow-up time is a feature (Table 2).
-      - The paper gives no search space or method. We try 8 settings from each learner's own space.
+      - The paper gives no search space or method. We try 15 settings from each learner's own space.
       - Table 12's training figures may rest on 239 rows or on the 320 after SMOTE, so they are given no size.
     claims:
       - {source: Table 12, learner: svm, accuracy: "90.00%", precision: "93.02%", recall: "93.02%", f1: "93.02%",
@@ -103,7 +103,7 @@ experiments:
     learners: [svm, knn, decision_tree, random_forest, logistic]
     prepare: {impute: mean, scale: standard}
     validation: {test_size: 0.2, stratify: false}
-    tuning: {trials: 8, folds: 3, metric: accuracy}
+    tuning: {trials: 15, folds: 3, metric: accuracy}
     leaks: [prepare_before_split, duplicates]
     seeds: 40
     assumptions:
@@ -111,69 +111,69 @@ experiments:
       - Class 1 is the file's label 1, as in the paper. The paper calls it disease; in this file it marks the healthy.
       - Scaling and scoring see all rows, as Section 3.6 and Table 8 show. The file's one doubled row stays in.
       - The paper gives no K for its selection. All 60 features are kept, as Section 5.3 suggests.
-      - The paper gives no search space or method. We try 8 settings from each learner's own space.
+      - The paper gives no search space or method. We try 15 settings from each learner's own space.
       - Table 10 names no averaging. Its figures lie nearest to the mean of the two classes in Table 11.
     claims:
       - {source: Table 10, learner: svm, accuracy: "90.16%", precision: "90.12%", recall: "90.45%", f1: "90.28%",
-         test_rows: 61, test_positives: 32, average: macro, fidelity: inferred, headline: true}
+         test_rows: 61, test_positives: 32, average: macro, fidelity: assumed, headline: true}
       - {source: Table 10, learner: knn, accuracy: "90.16%", precision: "90.26%", recall: "90.38%", f1: "90.32%",
-         test_rows: 61, test_positives: 32, average: macro, fidelity: inferred}
+         test_rows: 61, test_positives: 32, average: macro, fidelity: assumed}
       - {source: Table 10, learner: decision_tree, accuracy: "81.97%", precision: "82.43%", recall: "82.39%", f1: "82.41%",
-         test_rows: 61, test_positives: 32, average: macro, fidelity: inferred}
+         test_rows: 61, test_positives: 32, average: macro, fidelity: assumed}
       - {source: Table 10, learner: random_forest, accuracy: "85.25%", precision: "85.82%", recall: "85.29%", f1: "85.55%",
-         test_rows: 61, test_positives: 32, average: macro, fidelity: inferred}
+         test_rows: 61, test_positives: 32, average: macro, fidelity: assumed}
       - {source: Table 10, learner: logistic, accuracy: "88.52%", precision: "88.56%", recall: "89.46%", f1: "89.00%",
-         test_rows: 61, test_positives: 32, average: macro, fidelity: inferred}
+         test_rows: 61, test_positives: 32, average: macro, fidelity: assumed}
       - {source: Table 10, learner: svm, split: train, accuracy: "92.56%", precision: "93.45%", recall: "92.52%", f1: "92.98%",
-         test_rows: 242, test_positives: 133, average: macro, fidelity: inferred}
+         test_rows: 242, test_positives: 133, average: macro, fidelity: assumed}
       - {source: Table 10, learner: knn, split: train, accuracy: "87.60%", precision: "88.82%", recall: "87.63%", f1: "88.23%",
-         test_rows: 242, test_positives: 133, average: macro, fidelity: inferred}
+         test_rows: 242, test_positives: 133, average: macro, fidelity: assumed}
       - {source: Table 10, learner: decision_tree, split: train, accuracy: "100%", precision: "100%", recall: "100%", f1: "100%",
-         test_rows: 242, test_positives: 133, average: macro, fidelity: inferred}
+         test_rows: 242, test_positives: 133, average: macro, fidelity: assumed}
       - {source: Table 10, learner: random_forest, split: train, accuracy: "100%", precision: "100%", recall: "100%", f1: "100%",
-         test_rows: 242, test_positives: 133, average: macro, fidelity: inferred}
+         test_rows: 242, test_positives: 133, average: macro, fidelity: assumed}
       - {source: Table 10, learner: logistic, split: train, accuracy: "87.60%", precision: "88.19%", recall: "87.44%", f1: "87.81%",
-         test_rows: 242, test_positives: 133, average: macro, fidelity: inferred}
+         test_rows: 242, test_positives: 133, average: macro, fidelity: assumed}
       - {source: Table 11, learner: svm, split: train, positive: 0, precision: "93%", recall: "90%", f1: "92%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: svm, split: train, positive: 1, precision: "92%", recall: "95%", f1: "93%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: svm, positive: 0, precision: "87%", recall: "93%", f1: "90%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: svm, positive: 1, precision: "93%", recall: "88%", f1: "90%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: knn, split: train, positive: 0, precision: "88%", recall: "84%", f1: "86%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: knn, split: train, positive: 1, precision: "88%", recall: "90%", f1: "89%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: knn, positive: 0, precision: "90%", recall: "90%", f1: "90%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: knn, positive: 1, precision: "91%", recall: "91%", f1: "91%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: decision_tree, split: train, positive: 0, precision: "100%", recall: "100%", f1: "100%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: decision_tree, split: train, positive: 1, precision: "100%", recall: "100%", f1: "100%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: decision_tree, positive: 0, precision: "78%", recall: "86%", f1: "82%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: decision_tree, positive: 1, precision: "86%", recall: "78%", f1: "82%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: random_forest, split: train, positive: 0, precision: "100%", recall: "100%", f1: "100%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: random_forest, split: train, positive: 1, precision: "100%", recall: "100%", f1: "100%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: random_forest, positive: 0, precision: "83%", recall: "86%", f1: "85%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: random_forest, positive: 1, precision: "87%", recall: "84%", f1: "86%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: logistic, split: train, positive: 0, precision: "88%", recall: "83%", f1: "86%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: logistic, split: train, positive: 1, precision: "87%", recall: "91%", f1: "89%",
-         test_rows: 242, test_positives: 133, fidelity: inferred}
+         test_rows: 242, test_positives: 133, fidelity: assumed}
       - {source: Table 11, learner: logistic, positive: 0, precision: "87%", recall: "90%", f1: "88%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
       - {source: Table 11, learner: logistic, positive: 1, precision: "90%", recall: "88%", f1: "89%",
-         test_rows: 61, test_positives: 32, fidelity: inferred}
+         test_rows: 61, test_positives: 32, fidelity: assumed}
 
   scores:
     about: The chi-squared score of each of the 60 Cleveland features, on all rows.

@@ -39,6 +39,8 @@ experiments:
         since the paper names one set of features for each threshold.
       - Only the 9 neighbours are stated. The other settings are the defaults of KNIME, which the paper used.
       - The trees, forest, boosting, SVM and Bayes are scikit-learn's, whose details differ from KNIME's.
+      - On the three columns left at 0.05, about two rows in five have a tie for the ninth neighbour. How such ties are
+        broken moves that accuracy by up to two points, and the paper does not say.
     claims:
       - &table_4 {source: Table 4, test_rows: 297, test_positives: 95, fidelity: inferred,
                   selector: &at_0_05 {correlation: {threshold: 0.05}}, learner: decision_tree, accuracy: "62.29%"}

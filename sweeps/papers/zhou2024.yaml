@@ -39,8 +39,9 @@ experiments:
     about: Two neural networks on the normalised features, with the same oversampling and split.
     datasets: [framingham]
     learners:
-      - mlp: {hidden_layer_sizes: [40, 40], activation: logistic, solver: adam, max_iter: 10000}
-      - mlp: {hidden_layer_sizes: [130], activation: logistic, solver: adam, max_iter: 10000}
+      - mlp: &network {hidden_layer_sizes: [40, 40], activation: logistic, solver: adam, max_iter: 10000,
+                       batch_size: 10000, n_iter_no_change: 10000}
+      - mlp: {<<: *network, hidden_layer_sizes: [130]}
     resample: oversample
     validation: {test_size: 0.2, stratify: false}
     tuning: none
@@ -51,7 +52,8 @@ experiments:
       - *rows
       - The inputs are the 15 features of Section 3.2, standardised and not binned. Section 2.3 speaks of 32 inputs.
       - Sigmoid units are stated for the shallow network, and Section 3.2 says that the two share their other settings.
-      - The paper gives a limit of 10,000 iterations but no batch size or stopping rule. Ours are scikit-learn's.
+      - The paper gives 10,000 iterations but no batch size or stopping rule. We take all 10,000 steps, each on all training
+        rows. With scikit-learn's own rule, the shallow network stops on its first plateau, after about 30 passes.
     claims:
       - {source: Table 1, learner: {mlp: {hidden_layer_sizes: [40, 40]}}, fidelity: assumed,
          accuracy: "0.8407", recall: "0.8834", precision: "0.8026", f1: "0.8411", roc_auc: "0.85"}
