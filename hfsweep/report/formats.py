@@ -71,6 +71,6 @@ def _fill(template: str, document: Document, **values: Any) -> str:
         md=_markdown,
         base64=lambda content: b64encode(content).decode(),
         sha256=lambda text: sha256(text.encode()).digest(),
-        numbered=lambda label: f"{label} {next(counters[label])}.",
     )
+    environment.globals["numbered"] = lambda label: f"{label} {next(counters[label])}."
     return environment.get_template(f"{template}.j2").render(document=document, **values)

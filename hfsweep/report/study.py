@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from hfsweep.runs import Run
 
 
+# Guessing scores the same on these whoever the patients are.
+CHANCE_LEVEL = ("roc_auc", "balanced_accuracy", "kappa", "mcc")
+
+
 @dataclass(frozen=True)
 class Board:
     """The candidates of one data set that were tested on the same splits."""
@@ -54,6 +58,7 @@ class DataSet:
     anchor: str
     card: dict[str, Any]
     in_sweep: bool
+    papers: list[str]
     boards: list[Board]  # the one with most candidates first
 
     def part_of(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -82,6 +87,10 @@ class Study:
         labels, cells = dataset_names(self.manifest), self.run.cells
         swept = set(cells.loc[cells["in_sweep"], ["dataset", "data_id"]].itertuples(index=False, name=None))
         cards = {(entry["name"], entry["data_id"]): entry["card"] for entry in self.manifest["datasets"]}
+        uses = self.run.experiments.merge(
+            cells.drop_duplicates(["dataset", "candidate_id"]), on="candidate_id"
+        )
+        papers = {key: list(part["paper"].unique()) for key, part in uses.groupby(["dataset", "data_id"])}
         boards = sorted(self._boards(), key=lambda board: -len(board.entries))
         return [
             DataSet(
@@ -90,6 +99,7 @@ class Study:
                 f"data-{position}",
                 cards[key],
                 key in swept,
+                papers.get(key, []),
                 [board for board in boards if (board.first["dataset"], board.first["data_id"]) == key],
             )
             for position, key in enumerate(sorted(cards, key=lambda key: key not in swept), 1)
@@ -132,7 +142,7 @@ class Study:
         found = leaderboards(summary, self.run.results, self.run.rows, self.read_predictions, self.metric)
         boards = []
         for _, entries in found.board.groupby(SAME_SPLITS):
-            entries = named(entries)
+            entries = named(_exact_baseline(entries))
             summaries, baselines, winners, selectors = (
                 matching(table, entries.iloc[0], *SAME_SPLITS)
                 for table in (summary, found.baselines, found.winners, found.selectors)
@@ -141,7 +151,12 @@ class Study:
             figures = {
                 (row.candidate_id, row.metric): (row.mean, row.low, row.high)
                 for table in (summaries, baselines)
-                for row in rows_of(table)
+                for row in rows_of(_exact_baseline(table))
             }
             boards.append(Board(entries, figures, winners.iloc[0] if len(winners) else None, selectors))
         return boards
+
+
+def _exact_baseline(summary: pd.DataFrame) -> pd.DataFrame:
+    exact = (summary["learner"] == "baseline") & summary["metric"].isin(CHANCE_LEVEL)
+    return summary.assign(low=summary["low"].mask(exact), high=summary["high"].mask(exact))

@@ -3,26 +3,34 @@
 Everything is printed as `Text`, which Rich never reads as markup.
 """
 
+import json
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import pandas as pd
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import SAME_SPLITS, leaders, ranked
-from hfsweep.report.claims import QUESTIONS, like_printed, rerun_text, subject, tally, worded_claims
+from hfsweep.report.claims import like_printed, rerun_text, subject, tally, verdicts, worded_claims
+from hfsweep.report.document import spans
 from hfsweep.report.names import dataset_names, named
-from hfsweep.report.tables import Row, contenders, rows_of
-from hfsweep.report.wording import LEAK_SIGN, between, counted, decimal, metric_name, one_line
+from hfsweep.report.protocols import validation_text
+from hfsweep.report.tables import contenders, rows_of
+from hfsweep.report.wording import LEAK_SIGN, between, counted, decimal, known, metric_name, one_line
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
 
 # A paper without headline claims shows this many of its first ones.
 FIRST_CLAIMS = 5
+KEY = (
+    "Verdicts: whether a confusion matrix can give the printed row; whether reruns of the paper's protocol "
+    f"give the figure ({LEAK_SIGN} with its leaks); whether it holds with every leak closed. Our means are "
+    "in brackets."
+)
 COLOURS = {"yes": "blue", "no": "bold dark_orange", "unchecked": "dim"}
 
 
@@ -35,67 +43,50 @@ def print_outcome(run: "Run", console: Console) -> None:
 def _print_leaders(run: "Run", console: Console) -> None:
     metric, labels = run.manifest["metric"], dataset_names(run.manifest)
     summary = contenders(run.summary)
-    summary = summary[summary["in_sweep"]] if summary["in_sweep"].any() else summary
-    table = _table("data set", "best candidate", numbers=(metric_name(metric), "95% interval"))
+    swept = summary["in_sweep"].any()
+    boards = ranked(summary[summary["in_sweep"]] if swept else summary, metric).groupby(SAME_SPLITS)
+    splittings = Counter(entries["data_id"].iloc[0] + entries["dataset"].iloc[0] for _, entries in boards)
+    table = Table(box=None, pad_edge=False, header_style="underline")
+    for name in ("data set", "best candidate" if swept else "best of the papers' models, leak-free"):
+        table.add_column(name, overflow="fold")
+    for name in (metric_name(metric), "95% interval"):
+        table.add_column(name, justify="right", no_wrap=True)
     leaky = False
-    for _, entries in ranked(summary, metric).groupby(SAME_SPLITS):
+    for _, entries in boards:
         honest = leaders(entries, metric)
         leaky |= honest.empty
         best = (entries if honest.empty else honest).iloc[0]
         name = matching(named(entries), best, "candidate_id")["name"].iloc[0]
+        if splittings[best["data_id"] + best["dataset"]] > 1:
+            name += f" ({validation_text(json.loads(best['protocol'])['validation'])})"
         label = labels[best["dataset"], best["data_id"]]
         table.add_row(*map(_text, (label, name, decimal(best["mean"]), between(best["low"], best["high"]))))
     if table.rows:
-        console.print(_text("Leaders", "bold"))
         console.print(table)
-        if leaky:
-            console.print(_text(f"{LEAK_SIGN} computed with a leak, so it flatters.", "dim"))
-        console.print()
+    if leaky:
+        console.print(_text(f"{LEAK_SIGN} computed with a leak, so it may flatter.", "dim"))
 
 
 def _print_claims(claims: pd.DataFrame, console: Console) -> None:
+    def indented(text: Text, indent: int) -> None:
+        for line in text.wrap(console, max(console.width - indent, 20)):
+            line.rstrip()
+            console.print(Text(" " * indent) + line)
+
     for paper, its_claims in claims.groupby("paper", sort=False):
         headlines = its_claims[its_claims["headline"]]
-        table = _table("claim", numbers=("claimed", "rerun", "leak-free"))
-        for question in QUESTIONS:
-            table.add_column(question, no_wrap=True)
+        console.print()
+        console.print(_text(str(paper), "bold"))
         for claim in rows_of(headlines if len(headlines) else its_claims[:FIRST_CLAIMS]):
-            table.add_row(*_claim(claim))
-        console.print(_text(f"{paper}: {'headline' if len(headlines) else 'first'} claims", "bold"))
-        console.print(table)
-        console.print(
-            Padding(
-                _text(f"{counted(len(its_claims), 'figure')}: {tally(its_claims)}.", "dim"),
-                (0, 0, 1, 0),
-                expand=False,
-            )
-        )
-    key = (
-        "possible: some confusion matrix gives the printed row. reproduced: reruns of the paper's protocol "
-        "give "
-    )
-    key += f"it ({LEAK_SIGN} with its leaks). holds: it stands with every leak closed. -: unchecked."
-    console.print(_text(key, "dim"))
-
-
-def _claim(claim: Row) -> list[Text]:
-    about = Text.assemble(_text(subject(claim)), _text(f", {claim.figure} ({claim.fidelity})", "dim"))
-    figures = (claim.printed, rerun_text(claim), like_printed(claim, claim.leak_free))
-    answers = [getattr(claim, question) for question in QUESTIONS]
-    return [
-        about,
-        *map(_text, figures),
-        *(_text(answer.replace("unchecked", "-"), COLOURS[answer]) for answer in answers),
-    ]
-
-
-def _table(*names: str, numbers: tuple[str, ...]) -> Table:
-    table = Table(box=None, padding=(0, 1), collapse_padding=True, pad_edge=False, header_style="underline")
-    for name in names:
-        table.add_column(name, overflow="fold")
-    for name in numbers:
-        table.add_column(name, justify="right", overflow="fold", min_width=len(name), max_width=14)
-    return table
+            about = f" {claim.figure}, {subject(claim)} ({claim.fidelity})"
+            indented(_text(claim.printed, "bold") + _text(about), 2)
+            rerun = rerun_text(claim) if known(claim.rerun) else ""
+            leak_free = like_printed(claim, claim.leak_free) if known(claim.leak_free) else ""
+            said = spans(verdicts(claim, rerun, leak_free))
+            indented(Text().join(_text(span.text, COLOURS.get(span.style, "")) for span in said), 4)
+        indented(_text(f"{counted(len(its_claims), 'figure')} in all. {tally(its_claims)}", "dim"), 2)
+    console.print()
+    indented(_text(KEY, "dim"), 0)
 
 
 def _text(text: str, style: str = "") -> Text:

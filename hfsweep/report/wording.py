@@ -11,7 +11,9 @@ import pandas as pd
 from hfsweep.report.document import Number, Span
 
 LEAK_SIGN = "†"
-LEAK_NOTE = f"{LEAK_SIGN} marks a result computed with a leak: its test rows helped, so it flatters."
+LEAK_NOTE = (
+    f"{LEAK_SIGN} marks a result computed with a leak: test rows could help the model, so it may flatter."
+)
 METRIC_NAMES = {"roc_auc": "ROC AUC", "f1": "F1", "mcc": "MCC", "brier": "Brier score"}
 # Control characters, line separators, overrides of the writing direction, and what XML cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
@@ -33,12 +35,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[object], most: int = 12) -> str:
+def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
     """As in "a, b and c", or "a, b and 40 more"."""
     names = [str(item) for item in items]
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def known(value: Any) -> bool:

@@ -18,7 +18,7 @@ from hfsweep.report.wording import one_line
 # Blue and orange are Okabe and Ito's, which colour-blind readers can tell apart.
 BLUE, ORANGE, INK, GREY, PALE = "#0072b2", "#d55e00", "#1c2128", "#59626d", "#e6e9ec"
 WIDE, SMALL = 840, 400
-LETTER = 6.2  # mean width in pixels of a letter of a label
+LETTER = 5.9  # mean width in pixels of a letter of a label
 
 # Charts are laid out at 72 dots to the inch, so that a point is a pixel.
 STYLE = {

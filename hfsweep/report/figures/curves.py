@@ -26,6 +26,7 @@ class Curve:
     label: str
     x: Any
     y: Any
+    look: int = 0  # a model keeps its look from chart to chart
 
 
 @drawing
@@ -42,7 +43,8 @@ def curve_chart(
     legend_height = LEGEND_LINE * (len(curves) + len(references)) + 6
     figure, axes = canvas(SMALL, PLOT_HEIGHT + legend_height, left=56, bottom=42 + legend_height)
     handles: list[Line2D] = []
-    for curve, (colour, dash, marker) in zip(curves, LOOKS, strict=False):
+    for curve in curves:
+        colour, dash, marker = LOOKS[curve.look % len(LOOKS)]
         look = {"color": colour, "linestyle": dash, "marker": marker if dots else "", "markersize": 4}
         handles += axes.plot(curve.x, curve.y, linewidth=1.6, zorder=9 - len(handles), **look)
     for curve, dash in zip(references, REFERENCE_DASHES, strict=False):

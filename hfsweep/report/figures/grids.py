@@ -67,7 +67,7 @@ def distributions(columns: Sequence[dict[str, Any]], negative: str, positive: st
     for start in range(0, len(columns), PANELS_ACROSS):
         across = columns[start : start + PANELS_ACROSS]
         origins += [(panel * place, top) for place in range(len(across))]
-        top += 34 + BAR * max(len(column["distribution"]["labels"]) for column in across)
+        top += 36 + BAR * max(len(column["distribution"]["labels"]) for column in across)
     figure, axes = canvas(WIDE, top, 0, 0, 0, 0)
     axes.set(xlim=(0, WIDE), ylim=(top, 0))
     axes.set_axis_off()
@@ -76,13 +76,14 @@ def distributions(columns: Sequence[dict[str, Any]], negative: str, positive: st
     for column, (x, y) in zip(columns, origins, strict=True):
         distribution = column["distribution"]
         write(figure, x + 4, y + 8, fit(column["name"], panel - 24), weight="bold")
+        axes.plot([x + 4, x + panel - 12], [y + 17] * 2, color=NEGATIVE, linewidth=0.6)
         for band, label in enumerate(distribution["labels"]):
-            write(figure, x + 92, y + 26 + BAR * band, fit(label, 104), ha="right", size=10, color=GREY)
+            write(figure, x + 92, y + 28 + BAR * band, fit(label, 104), ha="right", size=10, color=GREY)
         shares = {side: np.divide(distribution[side], max(sum(distribution[side]), 1)) for side in bars}
-        scale = (panel - 106) / max(*shares["negative"], *shares["positive"], 1e-9)
+        scale = (panel - 110) / max(*shares["negative"], *shares["positive"], 1e-9)
         for offset, side in enumerate(bars):
             for band, share in enumerate(shares[side]):
-                bars[side].append(_box(x + 97, y + 20 + BAR * band + 6 * offset, share * scale, 6))
+                bars[side].append(_box(x + 97, y + 22 + BAR * band + 6 * offset, share * scale, 6))
     for offset, (side, name, colour) in enumerate(
         [("negative", negative, NEGATIVE), ("positive", positive, POSITIVE)]
     ):

@@ -32,7 +32,8 @@ MARKS: dict[Mark, dict[str, Any]] = {
     "leak_free": {"color": BLUE, "marker": "o", "markersize": 6, "zorder": 3},
     "baseline": {"color": GREY, "marker": "x", "markersize": 6, "zorder": 2},
 }
-LINE, TOP, BOTTOM, LABELS = 21, 34, 44, 290
+LINE, TOP, BOTTOM, LABELS = 22, 28, 44, 300
+KEY = 12  # the line of the legend and the columns' headings
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Line:
 
 
 @drawing
-def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str]) -> Figure:
+def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str], percent: bool = False) -> Figure:
     labels = [fit(line.label, LABELS if line.marks else WIDE - 40) for line in lines]
     indent = 0 if all(line.marks for line in lines) else 10
     left = 20 + indent + text_width(label for label, line in zip(labels, lines, strict=True) if line.marks)
@@ -53,11 +54,13 @@ def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str]) -> 
     widths = {
         name: 12 + text_width([name, *(line.columns.get(name, "") for line in lines)]) for name in headings
     }
-    right, top = 14 + sum(widths.values()), TOP + (14 if widths else 0)
+    right, top = 14 + sum(widths.values()), TOP
     figure, axes = canvas(WIDE, top + LINE * len(lines) + BOTTOM, left, BOTTOM, right, top)
     axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=axis)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    if percent:
+        axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:zg}%")
     axes.grid(axis="x")
 
     for position, (label, line) in enumerate(zip(labels, lines, strict=True)):
@@ -65,24 +68,25 @@ def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str]) -> 
         if line.marks:
             write(figure, 4 + indent, y, label)
         else:
-            axes.axhspan(position - 0.5, position + 0.5, color="white", linewidth=0, zorder=1)
+            axes.axhspan(position - 0.5, position + 0.5, color="white", linewidth=0, zorder=1.2)
             write(figure, 4, y + 2, label, weight="bold")
     x = WIDE - right + 10
     for name, width in widths.items():
-        write(figure, x + width / 2, top - 6, name, ha="center", size=11, color=GREY)
+        write(figure, x + width / 2, KEY, name, ha="center", size=11, color=GREY)
         for position, line in enumerate(lines):
             text = line.columns.get(name, "")
-            alarm = {"color": ORANGE, "weight": "bold"} if text == "no" else {}
+            alarm = {"color": ORANGE, "weight": "bold"} if text.partition(",")[0] == "no" else {}
             write(figure, x + width / 2, top + LINE * (position + 0.5), text, ha="center", size=11, **alarm)
         x += width
 
     guides = [position for position, line in enumerate(lines) if line.marks]
     axes.hlines(guides, 0, 1, PALE, transform=axes.get_yaxis_transform(), linewidth=0.5, zorder=1)
     drawn = [mark for mark in legend if _draw(axes, lines, mark)]
-    handles = [Line2D([], [], linestyle="", **MARKS[mark]) for mark in drawn]
-    if drawn:
-        names = [legend[mark] for mark in drawn]
-        figure.legend(handles, names, loc="upper left", ncols=len(drawn), handlelength=1, columnspacing=0)
+    x = 9
+    for mark in drawn if drawn != ["leak_free"] else ():
+        figure.add_artist(Line2D([x / WIDE], [1 - KEY / figure.bbox.height], **MARKS[mark]))
+        write(figure, x + 9, KEY, legend[mark], size=11)
+        x += 26 + 0.87 * text_width([legend[mark]])
     return figure
 
 
@@ -92,7 +96,7 @@ def _draw(axes: Axes, lines: Sequence[Line], mark: Mark) -> bool:
     for position, line in enumerate(lines):
         values = line.marks.get(mark, ())
         paired = "rerun" in line.marks and "leak_free" in line.marks
-        shift = {"rerun": -0.17, "leak_free": 0.17}.get(mark, 0) if paired else 0
+        shift = {"rerun": -0.21, "leak_free": 0.21}.get(mark, 0) if paired else 0
         points[position, : 1 + len(values)] = position + shift, *values
     y, value, low, high = points[np.isfinite(points[:, 1])].T
     bounded = np.isfinite(low + high)

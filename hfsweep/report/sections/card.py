@@ -7,6 +7,7 @@ import pandas as pd
 from hfsweep.report.document import Block, Bullets, Facts, Figure, Folded, Paragraph, Span, Table, Text
 from hfsweep.report.figures.grids import distributions, heat_map
 from hfsweep.report.privacy import without_folders
+from hfsweep.report.study import DataSet
 from hfsweep.report.wording import capital, counted, decimal, listed, number, setting, whole
 
 # Beyond these, a chart of every column is too dense to read.
@@ -14,13 +15,15 @@ CORRELATED_COLUMNS, LABELLED_COLUMNS, DRAWN_COLUMNS = 30, 16, 24
 FEW_EVENTS = 10
 
 
-def data_card(card: dict[str, Any], label: str, stem: str, drawn: bool) -> list[Block]:
-    card = card | {"name": label}
+def data_card(dataset: DataSet, drawn: bool) -> list[Block]:
+    card = dataset.card | {"name": dataset.label}
+    users = ["the sweep"] * dataset.in_sweep + dataset.papers
+    facts = _facts(card) | {"Used by": listed(users) if dataset.papers else ""}
     cautions: list[Text] = [*card["traps"], *(finding["text"] for finding in card["findings"])]
     return [
-        Facts([(name, text) for name, text in _facts(card).items() if text]),
+        Facts([(name, text) for name, text in facts.items() if text]),
         *([Paragraph(Span("Beware", "strong")), Bullets(cautions)] if cautions else []),
-        *(_charts(card, stem) if drawn else []),
+        *(_charts(card, dataset.anchor) if drawn else []),
         Folded(f"All {counted(len(card['columns']), 'column')}", [_columns(card)]),
     ]
 
@@ -35,8 +38,8 @@ def _facts(card: dict[str, Any]) -> dict[str, Text]:
         "Licence": card["licence"],
         "Read with": setting(card["settings"]),
         "Rows": f"{rows:,} used of {card['file_rows']:,}." + (f" Left out, {left_out}." if left_out else ""),
-        "Outcome": f"{_side(card, 'positive')} in {counted(positives, 'row')} ({positives / rows:.0%}); "
-        f"{_side(card, 'negative')} in {rows - positives:,}.",
+        "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
+        f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}.",
         "Events per predictor": f"{decimal(events, '.1f')}, with {counted(card['predictors'], 'predictor')}."
         + (f" Below {FEW_EVENTS}, models tend to be unstable." if events < FEW_EVENTS else ""),
         "Missing values": listed((f"{gap['name']} ({gap['missing']:,})" for gap in gaps), 8) or "None",
@@ -44,8 +47,8 @@ def _facts(card: dict[str, Any]) -> dict[str, Text]:
     }
 
 
-def _side(card: dict[str, Any], side: str) -> str:
-    return f"{card['target']} is {' or '.join(map(str, card[side]))}"
+def outcome_text(card: dict[str, Any], side: str) -> str:
+    return f"{card['target']} is {listed(card[side], 4, 'or')}"
 
 
 def _columns(card: dict[str, Any]) -> Table:
@@ -68,7 +71,7 @@ def _columns(card: dict[str, Any]) -> Table:
 def _charts(card: dict[str, Any], stem: str) -> list[Block]:
     charts: list[Block] = []
     if columns := [column for column in card["columns"] if column["distribution"]]:
-        sides = (f"{capital(side)}: {_side(card, side)}" for side in ("negative", "positive"))
+        sides = (f"{capital(side)}: {outcome_text(card, side)}" for side in ("negative", "positive"))
         caption = "The share of each class in each band. Where the two bars differ, the column tells the "
         caption += "classes apart." + _first(DRAWN_COLUMNS, len(columns))
         chart = distributions(columns[:DRAWN_COLUMNS], *sides)

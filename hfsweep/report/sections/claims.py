@@ -1,16 +1,18 @@
 """Claims as sentences, charts and tables."""
 
+from math import ceil
+
 import pandas as pd
 
 from hfsweep.analysis.arithmetic import TELLING_FIGURES
 from hfsweep.evaluation.metrics import METRICS
-from hfsweep.report.claims import QUESTIONS, like_printed, rerun_text, subject, verdict
+from hfsweep.report.claims import QUESTIONS, like_printed, rerun_text, subject, verdict, verdicts
 from hfsweep.report.document import Cell, Drawing, Figure, Number, Span, Table, Text
 from hfsweep.report.figures.intervals import Line, Mark, interval_chart
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, capital, known, number, whole
 
-LINES_PER_CHART, MOST_CHARTS = 42, 6
+LINES_PER_CHART, MOST_CHARTS = 32, 8
 HOW_TO_READ = (
     "A claim is reproduced if its diamond lies within the orange range, and holds if it is no better than "
     "the blue 95% interval allows."
@@ -18,30 +20,31 @@ HOW_TO_READ = (
 
 
 def claim_sentence(claim: Row, reasons: bool = False) -> list[str | Span]:
-    parts: list[str | Span] = [
-        capital(claim.figure) + " ",
+    """To follow the paper's name, or "The paper"."""
+    source = f"{claim.source}; " if reasons else ""
+    claimed: list[str | Span] = [
+        f" claims {claim.figure} ",
         Span(claim.printed, "strong"),
-        f" for {subject(claim)}",
+        f" for {subject(claim)} ({source}our model is {claim.fidelity}): ",
     ]
-    parts.append(f" ({claim.source}; model {claim.fidelity}): " if reasons else ": ")
-    if claim.possible == "no":
-        parts += [verdict(claim, "possible"), "; "]
-    parts.append(
-        "reproduction unchecked" if claim.reproduced == "unchecked" else verdict(claim, "reproduced")
-    )
-    if known(claim.rerun):
-        reach = (
-            f"; {round(claim.reached * claim.seeds)} of {claim.seeds} reach it"
-            if known(claim.reached)
-            else ""
-        )
-        parts.append(f" (reruns average {rerun_text(claim)}{reach if reasons else ''})")
-    parts += ["; ", "unchecked" if claim.holds == "unchecked" else verdict(claim, "holds"), " without leaks"]
-    if known(claim.leak_free):
-        bounds = _bounds(claim, claim.leak_free_low, claim.leak_free_high)
-        parts.append(f" ({like_printed(claim, claim.leak_free)}{bounds and ', interval ' + bounds})")
+    rerun = _reruns(claim, reasons) if known(claim.rerun) else ""
+    leak_free = f"{like_printed(claim, claim.leak_free)} without leaks" if known(claim.leak_free) else ""
+    if bounds := _bounds(claim, claim.leak_free_low, claim.leak_free_high):
+        leak_free += f", interval {bounds}"
     why = [claim.possible_why * (claim.possible == "no"), claim.reproduced_why, claim.holds_why]
-    return [*parts, ".", *(Span(f" {reason}", "quiet") for reason in why if reason and reasons)]
+    remarks = (Span(f" {reason}", "quiet") for reason in why if reason and reasons)
+    return [*claimed, *verdicts(claim, rerun, leak_free), ".", *remarks]
+
+
+def _reruns(claim: Row, reached: bool) -> str:
+    if claim.seeds == 1:
+        return f"one rerun gives {rerun_text(claim)}"
+    text = f"{claim.seeds} reruns average {rerun_text(claim)}"
+    if bounds := _bounds(claim, claim.rerun_low, claim.rerun_high):
+        text += f", range {bounds}"
+    if reached and known(claim.reached):
+        text += f"; {claim.reached:.0%} reach the claim" if claim.reached else "; none reaches the claim"
+    return text
 
 
 def claim_line(claim: Row, label: str, columns: dict[str, str]) -> Line:
@@ -62,21 +65,28 @@ def claims_chart(lines: list[Line], claims: pd.DataFrame, **more: str) -> Drawin
         "leak_free": "rerun without leaks",
     }
     axis = capital(figures[0]) if len(figures) == 1 else "Value of the metric"
-    return interval_chart(lines, axis, legend | more)
+    return interval_chart(
+        lines, axis, legend | more, percent=claims["printed"].str.endswith("%").mean() > 0.5
+    )
 
 
 def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figure]:
-    claims = claims[claims["metric"].isin(METRICS)].sort_values("source", kind="stable")
-    pages = -(-len(claims) // LINES_PER_CHART)
-    per_page = -(-len(claims) // max(pages, 1))
+    claims = claims[claims["metric"].isin(METRICS)]
+    headings = claims["source"]
+    for word, column in (("with", "selector_name"), ("on", "dataset")):
+        if claims[column].nunique() > 1:
+            headings = headings + f", {word} " + claims[column]
+    claims = claims.assign(heading=headings).iloc[pd.factorize(headings)[0].argsort(kind="stable")]
+    pages = ceil(len(claims) / LINES_PER_CHART)
     figures = []
     for page in range(min(pages, MOST_CHARTS)):
-        part, lines = claims[page * per_page : (page + 1) * per_page], []
-        for source, its_claims in part.groupby("source", sort=False):
-            lines.append(Line(str(source)))
-            for claim in rows_of(its_claims):
-                label = claim.model if claims["figure"].nunique() == 1 else f"{claim.model}: {claim.figure}"
-                lines.append(claim_line(claim, label, {"claimed": claim.printed}))
+        part, lines = claims[page * len(claims) // pages : (page + 1) * len(claims) // pages], []
+        for heading, its_claims in part.groupby("heading", sort=False):
+            lines.append(Line(str(heading)))
+            lines += [
+                claim_line(claim, f"{claim.learner_name}: {claim.figure}", {"claimed": claim.printed})
+                for claim in rows_of(its_claims)
+            ]
         name = title + (f" ({page + 1} of {pages})" if pages > 1 else "")
         caption = HOW_TO_READ + " The table has the rest." * (page == MOST_CHARTS - 1 < pages - 1)
         figures.append(Figure(f"{stem}-claims-{page + 1}", name, caption, claims_chart(lines, part)))

@@ -37,7 +37,7 @@ def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
         results.insert(0, Paragraph("There is no result to rank on this data set.", "note"))
     elif not dataset.in_sweep:
         results = [Folded("Leak-free results of the papers’ models on this data set", results)]
-    return [*data_card(dataset.card, dataset.label, dataset.anchor, drawn), *results]
+    return [*data_card(dataset, drawn), *results]
 
 
 def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: bool) -> list[Block]:

@@ -38,11 +38,11 @@ def _tuning(history: pd.DataFrame, leaky: bool, stem: str) -> list[Block]:
         for course in courses
     ]
     metric = history["metric"].iloc[0]
+    drawable = [course for course in courses if course["metric"].iloc[0] == metric and len(course) > 1]
     curves = [
-        Curve(course["learner"].iloc[0], course["trial"] + 1, course["best"])
-        for course in courses
-        if stem and course["metric"].iloc[0] == metric and len(course) > 1
-    ][:DRAWN_LEARNERS]
+        Curve(course["learner"].iloc[0], course["trial"] + 1, course["best"], look)
+        for look, course in enumerate(drawable[:DRAWN_LEARNERS] if stem else [])
+    ]
     figures = [
         Figure(
             f"{stem}-tuning-{1 + start // len(LOOKS)}",

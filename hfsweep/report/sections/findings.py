@@ -3,15 +3,17 @@
 import json
 
 from hfsweep.evaluation.metrics import METRICS
-from hfsweep.report.claims import QUESTIONS, subject, tally
+from hfsweep.report.claims import QUESTIONS, like_printed, miss_text, rerun_text, subject, tally
 from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
 from hfsweep.report.figures.intervals import Line
 from hfsweep.report.protocols import validation_text
+from hfsweep.report.sections.card import outcome_text
 from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claim_sentence, claims_chart
 from hfsweep.report.sections.gaps import gap_warning
+from hfsweep.report.sections.ladder import costliest_leak
 from hfsweep.report.sections.papers import paper_anchors, paper_title
 from hfsweep.report.study import Board, DataSet, Study
-from hfsweep.report.tables import rows_of
+from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import (
     LEAK_NOTE,
     LEAK_SIGN,
@@ -29,6 +31,9 @@ OVERVIEW = "headline-claims"  # README files link to this figure, so its name st
 # With more headline claims than this, the overview speaks for them, and sentences wait for each paper.
 SPELLED_OUT = 3
 MOST_DRAWN = 40
+FEW_RERUNS = 10
+# Findings of the data card that put a result itself in doubt.
+ALARMS = ("gives_label_away", "external_overlap")
 
 
 def findings_section(study: Study) -> Section:
@@ -37,7 +42,7 @@ def findings_section(study: Study) -> Section:
     if swept:
         blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(study, dataset)]))
     if len(study.claims):
-        blocks += _claims(study)
+        blocks += _claims(study) + _few_reruns(study)
     if any(dataset.boards for dataset in swept) and study.metric == "roc_auc":
         note = (
             "ROC AUC is the chance that a positive patient is scored above a negative one: 0.5 is guessing "
@@ -53,18 +58,17 @@ def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
     rows, positives = dataset.card["rows"], dataset.card["positives"]
     sentences = []
     for board in dataset.boards or [None]:
-        about = f"{counted(rows, 'row')}, {positives / rows:.0%} positive"
+        about = (
+            f"{counted(rows, 'row')}, {positives / rows:.0%} positive: "
+            f"{outcome_text(dataset.card, 'positive')}"
+        )
         if board and len(dataset.boards) > 1:
             about += f"; {validation_text(json.loads(board.first['protocol'])['validation'])}"
         opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
         sentences.append(opening + (_board(study, dataset, board) if board else ["No result yet."]))
-    if flagged := dataset.card["findings"]:
-        columns = listed(dict.fromkeys(finding["column"] for finding in flagged if finding["column"]), 4)
-        sentences[0] += [
-            " Mind the ",
-            Span("cautions", link=dataset.anchor),
-            f" about {columns or 'the data'}.",
-        ]
+    alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
+    if alarms:
+        sentences[0] += [" ", Span("Beware:", "no"), " ", " ".join(alarms[:SPELLED_OUT])]
     return sentences
 
 
@@ -87,14 +91,16 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
     if board.baseline["standing"] != "worse" and len(board.models):
         parts += [Span("No model is clearly better than guessing.", "no"), " "]
     parts += [
-        f"Best of {winner['contenders']:,} is " if several else "The only leak-free candidate is ",
+        f"The best of {winner['contenders']:,} candidates is "
+        if several
+        else "The only leak-free candidate is ",
         Span(winner["name"], "strong"),
         f": {score}" + ("." if winner["learner"] == "baseline" else f", where guessing gives {guessing}."),
     ]
     if several and winner["learner"] != "baseline":
         tied = int((board.models["standing"] == "tied").sum())
         if tied:
-            parts.append(f" {counted(tied, 'other')} cannot be told apart from it.")
+            parts.append(f" Another {tied:,} cannot be told apart from it.")
         elif len(board.models) > 1 and set(board.models["standing"]) == {"leader", "worse"}:
             parts.append(" It is clearly ahead of the others.")
         parts.append(
@@ -121,33 +127,45 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
 
 
 def _claims(study: Study) -> list[Block]:
-    claims, anchors = study.claims, paper_anchors(study)
-    headlines = claims[claims["headline"]]
-    papers = counted(len(anchors), "paper")
-    if len(headlines) > SPELLED_OUT:
-        opening = [
-            Span(f"{counted(len(headlines), 'headline claim')} of {papers}:", "strong"),
-            f" {tally(headlines)}.",
-        ]
-        return [
-            Paragraph(opening),
-            *_overview(study),
-            Bullets([_paper(study, name, anchors[name]) for name in anchors]),
-        ]
-    sentences: list[Sentence] = [
-        [Span(claim.paper, "strong", anchors[claim.paper]), ". ", *claim_sentence(claim)]
-        for claim in rows_of(headlines)
-    ]
-    sentences += [
-        _paper(study, name, anchors[name]) for name in anchors if name not in set(headlines["paper"])
-    ]
-    return [Bullets(sentences), *_overview(study)]
+    headlines, anchors = study.claims[study.claims["headline"]], paper_anchors(study)
+    many = len(headlines) > SPELLED_OUT
+    sentences: list[Sentence] = []
+    for paper, claims in study.claims.groupby("paper", sort=False):
+        name = Span(str(paper), "strong", anchors[str(paper)])
+        own = rows_of(claims[claims["headline"]])
+        for claim in own[:1] if many else own:
+            sentence = _in_short(claim) if many else claim_sentence(claim)
+            sentences.append([name, *sentence, costliest_leak(claim, study.ladder)])
+        if not own:
+            sentences.append([name, f" claims {counted(len(claims), 'figure')}. {tally(claims)}"])
+    if not many:
+        return [Bullets(sentences), *_overview(study)]
+    scope = (
+        f"{counted(len(headlines), 'headline claim')} of {counted(headlines['paper'].nunique(), 'paper')}."
+    )
+    return [Paragraph([Span(scope, "strong"), f" {tally(headlines)}"]), *_overview(study), Bullets(sentences)]
 
 
-def _paper(study: Study, name: str, anchor: str) -> Sentence:
-    claims = study.claims[study.claims["paper"] == name]
-    ending = f": {tally(claims)}." if len(claims) else "."
-    return [Span(name, "strong", anchor), f", {counted(len(claims), 'figure')} in all{ending}"]
+def _in_short(claim: Row) -> Sentence:
+    found = [
+        f"{rerun_text(claim)} as published" if known(claim.rerun) else "",
+        f"{like_printed(claim, claim.leak_free)} without leaks" if known(claim.leak_free) else "",
+    ]
+    reruns = f"our reruns give {listed(filter(None, found))}" if any(found) else "no rerun gives this figure"
+    return [f" claims {claim.figure} ", Span(claim.printed, "strong"), f" for {claim.learner}; {reruns}."]
+
+
+def _few_reruns(study: Study) -> list[Block]:
+    """A range from a handful of reruns is so wide that it takes in claims which none of them came near."""
+    claims = study.claims[study.claims["headline"] & (study.claims["reproduced"] == "yes")]
+    lenient = claims[(claims["reached"] == 0) & (claims["seeds"] < FEW_RERUNS)]
+    if lenient.empty:
+        return []
+    note = (
+        f"With as few as {lenient['seeds'].min()} reruns, the range that counts as reproduced is wide: it "
+        "takes in "
+    )
+    return [Paragraph(note + f"{counted(len(lenient), 'headline claim')} that no rerun reached.", "note")]
 
 
 def _overview(study: Study) -> list[Block]:
@@ -163,13 +181,16 @@ def _overview(study: Study) -> list[Block]:
             columns = {
                 f"{question}?": getattr(claim, question).replace("unchecked", "–") for question in QUESTIONS
             }
+            if miss := miss_text(claim):
+                columns["possible?"] = f"no, {miss}"
             label += "" if claim.figure == usual else f": {claim.figure}"
-            lines.append(claim_line(claim, label, columns | {"model": claim.fidelity}))
+            lines.append(claim_line(claim, label, columns | {"our model": claim.fidelity}))
     if not lines:
         return []
-    caption = (
-        f"{HOW_TO_READ} It is possible if some confusion matrix gives its table row. A dash is unchecked."
-    )
+    caption = f"{HOW_TO_READ} It is possible if some confusion matrix gives its table row."
+    if (shown["possible"] == "no").any():
+        caption += " If none does, the nearest misses by the percentage points shown."
+    caption += " A dash means unchecked." if (shown[list(QUESTIONS)] == "unchecked").any(axis=None) else ""
     caption += f" {LEAK_NOTE}" if (shown["leaks"] != "").any() else ""
     caption += (
         f" The first {MOST_DRAWN} of {len(headlines):,} are drawn." if len(headlines) > len(shown) else ""

@@ -3,15 +3,17 @@
 import pandas as pd
 
 from hfsweep.analysis.phrases import ORDER_CAVEAT
+from hfsweep.analysis.ranking import direction
 from hfsweep.report.claims import like_printed, subject
 from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table
 from hfsweep.report.figures.intervals import Line, Mark
 from hfsweep.report.protocols import LEAKS
 from hfsweep.report.sections.claims import claims_chart
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, decimal, estimate, known, number, whole
+from hfsweep.report.wording import LEAK_SIGN, decimal, estimate, known, number, whole
 
-MOST_DRAWN = 10
+MOST_DRAWN = 6
+NOTABLE_COST = 0.03
 
 
 def ladder_blocks(headlines: pd.DataFrame, ladder: pd.DataFrame, paper: str, stem: str) -> list[Block]:
@@ -28,14 +30,22 @@ def ladder_blocks(headlines: pd.DataFrame, ladder: pd.DataFrame, paper: str, ste
         lines, headlines, rerun=f"some leak still open {LEAK_SIGN}", baseline="guessing without features"
     )
     caption = f"Each line closes one more leak than the line above; bars are 95% intervals. {ORDER_CAVEAT}"
-    table = Table(
-        f"Each step, with the share of positives among its test rows and the baseline’s score. {LEAK_NOTE}",
-        [_row(claim, step) for claim, steps in climbs for step in steps],
-    )
+    caption += f" The first {MOST_DRAWN} claims are drawn." * (len(climbs) > MOST_DRAWN)
+    tables = [_table(claim, steps) for claim, steps in climbs]
     return [
         Figure(f"{stem}-leaks", f"Closing the leaks of {paper}", caption, chart),
-        Folded("The steps in numbers, and where each leak comes from", [table]),
+        Folded("The steps in numbers, and where each leak comes from", tables),
     ]
+
+
+def costliest_leak(claim: Row, ladder: pd.DataFrame) -> str:
+    """A sentence on the step that costs a claim most, if any costs more than a little."""
+    steps = ladder[ladder["claim_id"] == claim.claim_id]
+    costs = -direction(claim.metric) * steps["change"].dropna()
+    if costs.empty or costs.max() < NOTABLE_COST:
+        return ""
+    meaning = LEAKS[str(steps.loc[costs.idxmax(), "leak_closed"])].meaning
+    return f" The costliest leak: {meaning[0].lower()}{meaning[1:]}"
 
 
 def _label(step: Row) -> str:
@@ -59,9 +69,16 @@ def _line(claim: Row, step: Row) -> Line:
     )
 
 
-def _row(claim: Row, step: Row) -> dict[str, Cell]:
+def _table(claim: Row, steps: list[Row]) -> Table:
+    caption = (
+        f"The {claim.figure} of {subject(claim)}, claimed as {claim.printed}, at each step. Prevalence is "
+    )
+    caption += f"the share of positives among the test rows. {LEAK_SIGN} marks a step with a leak still open."
+    return Table(caption, [_row(step) for step in steps])
+
+
+def _row(step: Row) -> dict[str, Cell]:
     return {
-        "Claim": [subject(claim), Span(f" {claim.figure} {claim.printed}", "below")],
         "Step": [
             _label(step),
             Span(f" {step.leak_closed}, from {step.origin}" if step.step else "", "below"),

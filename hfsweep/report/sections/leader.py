@@ -28,6 +28,7 @@ from hfsweep.report.wording import (
     estimate,
     listed,
     metric_name,
+    number,
     setting,
     whole,
 )
@@ -58,26 +59,25 @@ def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) ->
     return [Section(f"A closer look at {best['name']}", blocks)]
 
 
-def confusion_rows(tp: float, fp: float, fn: float, tn: float) -> list[dict[str, Cell]]:
-    return [
+def _confusion(name: str, counts: dict[str, float]) -> Table:
+    form = ".0f" if all(count.is_integer() for count in counts.values()) else ".1f"
+    rows: list[dict[str, Cell]] = [
         {
             "In truth": truth,
-            "Called positive": whole(yes),
-            "Called negative": whole(no),
-            "All": whole(yes + no),
+            "Called positive": number(counts[yes], form),
+            "Called negative": number(counts[no], form),
         }
-        for truth, yes, no in [("positive", tp, fn), ("negative", fp, tn)]
+        for truth, yes, no in [("positive", "tp", "fn"), ("negative", "fp", "tn")]
     ]
-
-
-def _confusion(name: str, counts: dict[str, float]) -> Table:
-    caption = f"Confusion matrix of {name}: test rows of one seed, averaged over the seeds and rounded."
-    return Table(caption, confusion_rows(**counts))
+    return Table(f"Confusion matrix of {name}: counts of test rows, averaged over the seeds.", rows)
 
 
 def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
     def curves(tables: dict[str, pd.DataFrame]) -> list[Curve]:
-        return [Curve(name, table.iloc[:, 0], table.iloc[:, 1]) for name, table in tables.items()]
+        return [
+            Curve(name, table.iloc[:, 0], table.iloc[:, 1], list(looks).index(name))
+            for name, table in tables.items()
+        ]
 
     prevalence = next(iter(looks.values())).prevalence
     roc = curves({name: look.roc for name, look in looks.items()})
@@ -143,12 +143,17 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
 
 def _subgroups(name: str, subgroups: pd.DataFrame, metric: str) -> Table:
     rows: list[dict[str, Cell]] = []
-    for _, level in subgroups.groupby(["subgroup", "level"], sort=False):
+    counts = ["patients", "positives"]
+    if (subgroups["rows"] != subgroups["patients"]).any():
+        counts.insert(1, "rows")
+    # The lowest band, "<50", belongs first, and "(other)" last.
+    place = subgroups["level"].map(lambda level: {"<": -1, "(": 1}.get(level[:1], 0))
+    for _, level in subgroups.assign(place=place).groupby(["subgroup", "place", "level"]):
         found = {row.metric: (row.mean, row.low, row.high) for row in rows_of(level)}
         first = level.iloc[0]
         rows.append(
             {"Subgroup": f"{first['subgroup']}: {first['level']}"}
-            | {capital(count): whole(first[count]) for count in ("patients", "rows", "positives")}
+            | {capital(count): whole(first[count]) for count in counts}
             | {
                 capital(metric_name(shown)): estimate(*found.get(shown, (None,) * 3))
                 for shown in (metric, *SUBGROUP_METRICS)

@@ -21,7 +21,7 @@ from hfsweep.report.wording import (
     whole,
 )
 
-DRAWN, UNFOLDED, LISTED = 12, 30, 1000
+DRAWN, UNFOLDED, LISTED = 12, 40, 1000
 MAPPED_LEARNERS, MAPPED_SELECTORS = 25, 14
 OTHER_METRICS = ("accuracy", "recall", "specificity", "f1")
 STANDINGS = {"leaky": f"leaky {LEAK_SIGN}", "unpaired": "not compared"}
@@ -35,7 +35,12 @@ def leaderboard_table(board: Board, metric: str, label: str) -> Block:
     )
     if len(entries) < len(board.entries):
         caption += f" The best {LISTED:,} of {len(board.entries):,} are listed; summary.parquet has all."
-    rows = [_row(board, entry, metric) for entry in rows_of(entries)]
+    uneven = entries["seeds"].nunique() > 1
+    caption += "" if uneven else f" Each rests on {counted(entries['seeds'].iloc[0], 'seed')}."
+    rows = [
+        _row(board, entry, metric) | ({"Seeds": whole(entry.seeds)} if uneven else {})
+        for entry in rows_of(entries)
+    ]
     table = Table(caption + _leak_note(entries), rows)
     return table if len(rows) <= UNFOLDED else Folded(f"Leaderboard of {len(rows):,} candidates", [table])
 
@@ -78,9 +83,9 @@ def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
     low, high = values.min(axis=None), values.max(axis=None)
     # A scale stretched over a tiny range would make chance differences look large.
     span = max(high - low, 0.1)
-    colours, limits = ("Blues", (high - span, high + span / 5))
+    colours, limits = ("Blues", (high - span, high + span / 2))
     if direction(metric) < 0:
-        colours, limits = ("Blues_r", (low - span / 5, low + span))
+        colours, limits = ("Blues_r", (low - span / 2, low + span))
     caption = (
         f"Mean {metric_name(metric)} of each learner (down) with each selector (across). Darker is better."
     )
@@ -111,7 +116,6 @@ def _row(board: Board, entry: Row, metric: str) -> dict[str, Cell]:
         "Minus the leader": number(0, ".0f") if leads else gap,
         "Standing": Span(standing, "strong" if leads else "leak" if entry.leaks else "plain"),
         **{capital(metric_name(name)): number(value, ".2f") for name, value in others.items()},
-        "Seeds": whole(entry.seeds),
     }
 
 

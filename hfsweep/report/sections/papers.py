@@ -58,10 +58,9 @@ def _paper(study: Study, paper: dict[str, Any], anchor: str) -> Section:
     headline_rows = claims.merge(headlines[["experiment", "claim_index"]].drop_duplicates())
     blocks: list[Block] = [
         Paragraph(paper["citation"] or "", "note"),
-        Bullets([claim_sentence(claim, reasons=True) for claim in rows_of(headlines)]),
+        Bullets([["The paper", *claim_sentence(claim, reasons=True)] for claim in rows_of(headlines)]),
         Paragraph(
-            f"{counted(len(claims), 'claimed figure')} in all"
-            + (f": {tally(claims)}." if len(claims) else ".")
+            f"It claims {counted(len(claims), 'figure')} in all. {tally(claims)}" if len(claims) else ""
         ),
         *ladder_blocks(headlines, study.ladder, paper["name"], anchor),
         matrices_table(headline_rows),
@@ -99,5 +98,7 @@ def _experiment(
     if len(claims):
         charts = all_claims_charts(claims, f"Claims of {paper}, {name}", stem)
         tables = [claims_table(claims), matrices_table(claims), reasons_table(claims)]
-        blocks.append(Folded(f"{counted(len(claims), 'figure')}: {tally(claims)}", [*charts, *tables]))
+        blocks.append(
+            Folded(f"{counted(len(claims), 'claimed figure')}. {tally(claims)}", [*charts, *tables])
+        )
     return Section(f"Experiment: {name}", blocks)

@@ -1,0 +1,161 @@
+"""Runs that lack something, or have far too much of it, still get a report that says what is so."""
+
+import copy
+import re
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import pytest
+from rich.console import Console
+from sklearn.metrics import roc_auc_score
+from support import run_inline, toy_frame
+
+import hfsweep
+from hfsweep.evaluation.evaluate import evaluate
+from hfsweep.report import render
+from hfsweep.report.terminal import print_outcome
+
+PAPER = """
+name: plain2030
+citation: A paper made up for this test.
+experiments:
+  first:
+    datasets: [cleveland]
+    learners: [naive_bayes]
+    tuning: none
+    leaks: [prepare_before_split]
+    seeds: 1
+    claims: [{source: Table 1, accuracy: "0.85", headline: true}]
+  second:
+    datasets: [{name: cleveland, positive: 0}]
+    learners: [naive_bayes]
+    tuning: none
+    seeds: 2
+    claims: [{source: Table 2, accuracy: "0.86", split: train}]
+"""
+
+
+def sweep(frame=None, **keys):
+    data = {"name": "toy", "frame": toy_frame() if frame is None else frame, "target": "died"}
+    plain = {"learners": ["logistic"], "seeds": 1, "tuning": "none", "validation": {"folds": 3}}
+    return {"name": "toy", "datasets": [data]} | plain | keys
+
+
+def read(run):
+    """The Markdown and the terminal's text, neither of which may show a missing number as a word."""
+    console = Console(file=StringIO(), width=80)
+    print_outcome(run, console)
+    markdown, terminal = render(run)["report.md"].decode(), console.file.getvalue()
+    assert not re.search(r"\b(nan|NaN|inf|null)\b|&lt;NA|: None\S", markdown + terminal)
+    return markdown, terminal
+
+
+def stopped(sweep, out, batches, monkeypatch):
+    """The run as Ctrl-C leaves it after this many batches."""
+    allowed = iter(range(batches))
+
+    def evaluate_or_stop(*args):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        return evaluate(*args)
+
+    monkeypatch.setattr("support.evaluate", evaluate_or_stop)
+    with pytest.raises(KeyboardInterrupt):
+        run_inline(sweep, out)
+    return hfsweep.load(out)
+
+
+@pytest.fixture
+def paper(tmp_path):
+    (tmp_path / "paper.yaml").write_text(PAPER)
+    return str(tmp_path / "paper.yaml")
+
+
+def test_a_partial_run_says_what_is_missing(tmp_path, monkeypatch):
+    run_inline(sweep(), tmp_path)
+    markdown, _ = read(
+        stopped(sweep(learners=["logistic", "naive_bayes"], seeds=2), tmp_path, 0, monkeypatch)
+    )
+    assert "This run is incomplete.</b> 1 of 4 cells finished (3 not computed)" in markdown
+    assert "| toy | naive_bayes | none | 0 and 1 | 2 | not computed |" in markdown
+
+
+def test_a_run_stopped_before_any_result(tmp_path, paper, monkeypatch):
+    markdown, terminal = read(stopped(sweep(papers=[paper]), tmp_path / "run", 0, monkeypatch))
+    assert "This run has no results." in markdown
+    assert "naive_bayes on cleveland" in markdown
+    assert "reproduction unchecked" in terminal
+
+
+def test_a_run_with_only_failures(tmp_path):
+    run = run_inline(sweep(learners=[{"knn": {"n_neighbors": 5000}}]), tmp_path)
+    markdown, terminal = read(run)
+    assert "0 of 1 cells finished (1 failed)" in markdown
+    assert "n_neighbors" in markdown
+    assert "ROC AUC" not in terminal
+
+
+def test_only_a_paper_with_one_seed_and_two_variants_of_its_data(tmp_path, paper):
+    markdown, _ = read(run_inline(paper, tmp_path / "run"))
+    assert "reproduction unchecked (one rerun gives" in markdown
+    assert "### cleveland, variant 1" in markdown
+    assert "### cleveland, variant 2" in markdown
+    assert "training accuracy" in markdown
+
+
+def test_margins_have_no_calibration_and_say_why(tmp_path):
+    markdown, _ = read(run_inline(sweep(learners=["svm"]), tmp_path))
+    assert "data-1-roc.svg" in markdown
+    assert "calibration.svg" not in markdown
+    assert "no calibration or decision curve for svm" in markdown
+
+
+def test_a_leaky_sweep_names_no_winner(tmp_path):
+    markdown, terminal = read(run_inline(sweep(leaks=["prepare_before_split"]), tmp_path))
+    assert "none is named best" in markdown
+    assert "logistic †" in terminal
+    assert not re.search(r"\| logistic \|", markdown)
+
+
+def test_noise_is_called_noise(tmp_path):
+    frame = toy_frame().assign(died=np.random.default_rng(1).integers(2, size=120))
+    markdown, _ = read(run_inline(sweep(frame, learners=["logistic", "naive_bayes"]), tmp_path))
+    assert "No model is clearly better than guessing." in markdown
+
+
+def test_a_loss_is_ranked_from_the_lowest(tmp_path):
+    tuning = {"metric": "brier", "trials": 2, "folds": 2}
+    run = run_inline(sweep(learners=["logistic", "decision_tree"], tuning=tuning), tmp_path)
+    best = run.results.loc[run.results.brier.idxmin()]
+    assert f"<b>{best.learner}</b>: Brier score {best.brier:.2f}" in read(run)[0]
+
+
+def test_the_external_cohort_is_reported(tmp_path):
+    toy_frame().to_csv(tmp_path / "ward.csv", index=False)
+    toy_frame(90, seed=1).to_csv(tmp_path / "other.csv", index=False)
+    data = {"name": "toy", "target": "died", "path": str(tmp_path / "ward.csv")}
+    run = run_inline(sweep(datasets=[data | {"external": str(tmp_path / "other.csv")}]), tmp_path / "run")
+    markdown, _ = read(run)
+    assert (
+        f"of 90 rows its ROC AUC is {roc_auc_score(run.external.y_true, run.external.score):.2f}" in markdown
+    )
+    assert "#### External cohort" in markdown
+    assert tmp_path.name not in markdown
+
+
+def test_a_thousand_candidates_stay_readable(tmp_path):
+    run = run_inline(sweep(), tmp_path)
+    crowd = copy.copy(run)
+    # Each copy of the one candidate reads the same predictions under a name of its own.
+    numbers = pd.DataFrame({"number": range(1100)}).astype(str)
+    for table in ("cells", "results", "summary"):
+        copies = getattr(run, table).merge(numbers, how="cross")
+        renamed = copies.assign(candidate_id=copies.number, learner_params='{"C": ' + copies.number + "}")
+        setattr(crowd, table, renamed.drop(columns="number"))
+    markdown, terminal = read(crowd)
+    assert "Another 1,099 cannot be told apart" in markdown
+    assert "The best 1,000 of 1,101 are listed" in markdown
+    assert re.search(r"\| 1,101 \| baseline \|", markdown)
+    assert len(markdown) < 300_000
+    assert len(terminal.splitlines()) < 5
