@@ -44,6 +44,7 @@ SLACK = 0.02
 # A set of features is reproduced if it is no rarity among the fits, and holds if it is the rule.
 RARE, USUAL = 0.05, 0.5
 PREVALENCE_CHANGE = 0.02
+FEW_RERUNS = 10
 
 
 def _typed(dtype: str, names: str) -> dict[str, str]:
@@ -234,6 +235,10 @@ class _Case:
             return record
         reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) * math.sqrt(1 + 1 / count) + slack
         low, high = np.clip([record["rerun"] - reach, record["rerun"] + reach], *limits)
+        beyond = not values.min() - slack <= claimed <= values.max() + slack
+        if count < FEW_RERUNS and low <= claimed <= high and beyond:
+            wide = f"No rerun came near it, but with {count} reruns the interval is wide."
+            record["reproduced_why"] = f"{record['reproduced_why']} {wide}".strip()
         return record | {"rerun_low": low, "rerun_high": high, "reproduced": _verdict(low <= claimed <= high)}
 
     def _holds(self, metric: str, claimed: float, interval: Interval | None) -> Record:
