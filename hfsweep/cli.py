@@ -140,6 +140,12 @@ def init(
         list[str] | None, Option(metavar="LABEL", help="The label that counts as an event; repeatable.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="The sweep file to write.")] = None,
+    drop: Annotated[list[str] | None, Option(metavar="COLUMN", help="No predictor; repeatable.")] = None,
+    use: Annotated[list[str] | None, Option(metavar="COLUMN", help="Overrule a finding; repeatable.")] = None,
+    categorical: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Holds categories; repeatable.")
+    ] = None,
+    missing: Annotated[list[str] | None, Option(metavar="VALUE", help="Means unknown; repeatable.")] = None,
     header: Annotated[
         str | None, Option(metavar="LINE", help="The line of the column names, or false.")
     ] = None,
@@ -153,6 +159,10 @@ def init(
 
     line = {"true": True, "false": False}.get(header.lower(), header) if header else None
     settings = {
+        "drop": drop,
+        "use": use,
+        "categorical": categorical,
+        "missing": missing,
         "header": line,
         "sheet": sheet,
         "delimiter": delimiter,

@@ -11,4 +11,4 @@ seeds: 2
 validation: {folds: 5}
 tuning: {trials: 10, folds: 3}
 papers:
-  - {name: senan2021, experiments: [cleveland], seeds: 5}
+  - {name: senan2021, experiments: [cleveland], seeds: 10}

@@ -73,14 +73,9 @@ class FoldScorer:
                 inputs.update(repr(matrix.shape).encode())
                 inputs.update(np.ascontiguousarray(matrix).ravel().data)
         features, scores, notes = describe_selection(self.fold.prepared(recipe.selectors).steps)
-        finite = scores and {
-            name: float(score) if np.isfinite(score) else None for name, score in scores.items()
-        }
-        return (
-            inputs.digest(),
-            {"features": features, "feature_scores": as_json(finite) if finite else None},
-            notes,
-        )
+        finite = {name: float(score) if np.isfinite(score) else None for name, score in scores.items()}
+        selection = {"features": features, "feature_scores": as_json(finite) if finite else None}
+        return inputs.digest(), selection, notes
 
     def _fit(self, recipe: Recipe) -> tuple[FoldResult, list[str]]:
         fold, prepared = self.fold, self.fold.prepared(recipe.selectors)

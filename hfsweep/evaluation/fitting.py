@@ -56,7 +56,7 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
         if usable:
             problems = [inner.problem(recipe.selectors, resample) for inner in usable]
             search_seed = random_state(fold.sample.seed, fold.number, "search")
-            tuned, trials = Search(step, problems, protocol, seed, search_seed).run()
+            tuned, trials = Search(step, protocol, seed).run(problems, search_seed)
         else:
             notes.append("no tuning fold kept a feature, so the learner is untuned")
     model = _fit_model(fold, recipe, tuned, seed)
@@ -70,7 +70,7 @@ def _resampling(recipe: Recipe) -> str:
     if recipe.protocol.resample != "weights":
         return recipe.protocol.resample
     prototype = recipe.learner.prototype
-    kind = learner_class(recipe.learner.name) if prototype is None else type(prototype)
+    kind: Any = learner_class(recipe.learner.name) if prototype is None else type(prototype)
     return "weights" if takes_weights(kind) else "oversample"
 
 

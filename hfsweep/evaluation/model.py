@@ -63,12 +63,12 @@ class Model(ClassifierMixin, BaseEstimator):
     def predict(self, X: Array) -> Array:
         return self.decide(X)[0]
 
-    @available_if(lambda self: self.score_kind == "probability")
+    @available_if(lambda self: self.score_kind == "probability")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Array) -> Array:
         score = self.decide(X)[1]
         return np.column_stack([1 - score, score])
 
-    @available_if(lambda self: self.score_kind == "margin")
+    @available_if(lambda self: self.score_kind == "margin")  # type: ignore[untyped-decorator]
     def decision_function(self, X: Array) -> Array:
         return self.decide(X)[1]
 

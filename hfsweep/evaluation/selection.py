@@ -37,8 +37,8 @@ class Plugin(TransformerMixin, BaseEstimator):
         self.sources_ = {
             name: [inputs[name]] if name in inputs else list(X) for name in self.transform(X[:2])
         }
-        if np.shape(scores := getattr(self.transformer_, "scores_", None)) == (len(inputs),):
-            self.feature_scores_ = dict(zip(inputs, np.asarray(scores), strict=True))
+        if (scores := np.asarray(getattr(self.transformer_, "scores_", None))).shape == (len(inputs),):
+            self.feature_scores_ = dict(zip(inputs, scores, strict=True))
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -75,12 +75,12 @@ def fit_selectors(
 
 def describe_selection(
     steps: Sequence[tuple[str, Any]],
-) -> tuple[list[str], dict[str, float] | None, list[str]]:
-    """From a fold's preparation: the user's columns that reach the learner, the last feature scores, and notes."""
+) -> tuple[list[str], dict[str, float], list[str]]:
+    """The user's columns that reach the learner, the last selector's feature scores, and any notes."""
     cleaner, *selectors, encoder = (step for _, step in steps)
     used = set(encoder.origins_)
     for selector in reversed(selectors):
         used = {source for name in used for source in selector.sources_[name]}
     scores = [selector.feature_scores_ for selector in selectors if hasattr(selector, "feature_scores_")]
     notes = [note for step in (cleaner, *selectors) if (note := getattr(step, "note_", None))]
-    return [name for name in cleaner.feature_names_in_ if name in used], scores[-1] if scores else None, notes
+    return [name for name in cleaner.feature_names_in_ if name in used], scores[-1] if scores else {}, notes

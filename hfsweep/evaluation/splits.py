@@ -55,7 +55,7 @@ def _hold_out(share: float, rows: int, strata: Array | None, groups: Array | Non
 
 
 def _places_in_line(groups: Array, strata: Array | None, seed: int) -> Array:
-    """Line the groups up by their labels and rough size, at random otherwise; give each row its group's place.
+    """Each row's group's place in a line that is sorted by labels and rough size, and else at random.
 
     Dealing from this line balances classes and sizes. StratifiedGroupKFold does too, but takes seconds
     where nearly every row is a group of its own, and has no single split.

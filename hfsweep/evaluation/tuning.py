@@ -1,4 +1,4 @@
-"""One seeded, sequential Optuna study for one outer fold, scored inner fold by inner fold."""
+"""One seeded, sequential Optuna study for one outer fold."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from optuna.trial import TrialState
 
 from hfsweep.evaluation.metrics import LOSSES, Array, one_metric
 from hfsweep.evaluation.model import fit_learner
+from hfsweep.evaluation.rungs import Rung, rungs_of
 from hfsweep.learners import learner_record, search_space
 from hfsweep.learners.building import build_learner, predict_with_score
 from hfsweep.learners.record import Problem
@@ -19,11 +20,11 @@ from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Choices, Range, Step
 
 RANDOM_TRIALS = 10
-UNPRUNED_TRIALS = 3
-SIZE_GROWTH = 1.4
-"""Boosters are scored each time their rounds have grown by this factor."""
-SIZE_PATIENCE = 2
-"""They stop after this many scores in a row that are no better."""
+UNPRUNED_TRIALS = 2
+SIZE_GROWTH = 1.5
+"""A range of round counts is scored each time the count has grown by this factor."""
+SIZE_PATIENCE, SIZE_GAIN = 2, 3e-4
+"""Rounds stop after this many scores in a row that gain less than this."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,9 @@ class Trial:
 
 
 class Search:
-    def __init__(
-        self, step: Step, problems: Sequence[Problem], protocol: Protocol, fit_seed: int, search_seed: int
-    ) -> None:
+    def __init__(self, step: Step, protocol: Protocol, fit_seed: int) -> None:
         assert protocol.tuning is not None
-        self.step, self.problems, self.tuning = step, problems, protocol.tuning
-        self.fit_seed, self.search_seed = fit_seed, search_seed
+        self.step, self.tuning, self.fit_seed = step, protocol.tuning, fit_seed
         self.threshold = protocol.threshold if isinstance(protocol.threshold, float) else None
         self.record = learner_record(step.name)
         self.sign = -1 if self.tuning.metric in LOSSES else 1
@@ -52,57 +50,56 @@ class Search:
             del self.space[self.size_name]
         self._curves: dict[tuple[str, int], Array] = {}
 
-    def run(self) -> tuple[dict[str, Any], list[Trial]]:
+    def run(self, problems: Sequence[Problem], seed: int) -> tuple[dict[str, Any], list[Trial]]:
         """The best parameters, and every trial."""
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        study = optuna.create_study(
-            direction="maximize",
-            sampler=optuna.samplers.TPESampler(
-                seed=self.search_seed, n_startup_trials=RANDOM_TRIALS, multivariate=True, constant_liar=False
-            ),
-            pruner=optuna.pruners.MedianPruner(n_startup_trials=UNPRUNED_TRIALS, n_warmup_steps=0),
+        sampler = optuna.samplers.TPESampler(
+            seed=seed, n_startup_trials=RANDOM_TRIALS, multivariate=True, constant_liar=False
         )
+        # Optuna's pruners judge a trial by its best step, which misleads where folds differ in difficulty.
+        study = optuna.create_study(direction="maximize", sampler=sampler, pruner=optuna.pruners.NopPruner())
         distributions = {name: _distribution(values) for name, values in self.space.items()}
+        rungs = rungs_of(problems, seed)
         trials, failure = [], None
         for _ in range(self.tuning.trials):
             asked = study.ask(distributions)
             params = {name: _chosen(self.space[name], value) for name, value in asked.params.items()}
             try:
-                trial = self._score(asked, params)
+                trials.append(self._climb(asked, params, rungs))
             except Exception as error:  # One corner of a space may be invalid. The rest is still searched.
-                trial, failure = Trial(params, None, "failed"), error
-            if trial.value is not None and trial.state == "complete":
-                study.tell(asked, self.sign * trial.value)
-            else:
-                study.tell(asked, state=TrialState.PRUNED if trial.state == "pruned" else TrialState.FAIL)
-            trials.append(trial)
-        if failure and all(trial.state == "failed" for trial in trials):
+                failure = error
+                trials.append(Trial(params, None, "failed"))
+                study.tell(asked, state=TrialState.FAIL)
+        if failure and not any(trial.state == "complete" for trial in trials):
             raise failure
         return trials[study.best_trial.number].params, trials
 
-    def _score(self, asked: optuna.Trial, params: dict[str, Any]) -> Trial:
-        total = np.zeros(len(self.sizes) or 1)
-        for done in range(1, len(self.problems) + 1):
-            total += self._curve(params, done - 1)
-            value = float(total.max()) / done
-            asked.report(value, done)
-            if pruned := done < len(self.problems) and asked.should_prune():
+    def _climb(self, asked: optuna.Trial, params: dict[str, Any], rungs: list[Rung]) -> Trial:
+        may_prune = len(rungs[-1].values) >= UNPRUNED_TRIALS
+        for height, rung in enumerate(rungs, 1):
+            curve = np.mean([self._curve(params, problem) for problem in rung.problems], axis=0)
+            value = float(curve.max())
+            if pruned := not rung.passes(value) and may_prune and height < len(rungs):
+                asked.report(value, height)
+                asked.study.tell(asked, state=TrialState.PRUNED)
                 break
-        size = {self.size_name: self.sizes[total.argmax()]} if self.sizes else {}
+        else:
+            asked.study.tell(asked, value)
+        size = {self.size_name: self.sizes[curve.argmax()]} if self.sizes else {}
         return Trial(params | size, self.sign * value, "pruned" if pruned else "complete")
 
-    def _curve(self, params: dict[str, Any], number: int) -> Array:
-        """The metric on one inner fold at each size, higher being better. A repeated trial costs nothing."""
-        key = repr(params), number
+    def _curve(self, params: dict[str, Any], problem: Problem) -> Array:
+        """The metric at each size, higher being better. A repeated trial costs nothing."""
+        key = repr(params), id(problem)
         if key not in self._curves:
-            problem, values = self.problems[number], list[float]()
+            values: list[float] = []
             for predicted, score in self._predictions(params, problem):
                 if self.threshold is not None:
                     predicted = score >= self.threshold
                 values.append(
                     self.sign * one_metric(self.tuning.metric, problem.y_held_out, predicted, score)
                 )
-                if len(values) - np.argmax(values) > SIZE_PATIENCE:
+                if _has_stalled(values):
                     break
             if not np.isfinite(values).all():
                 raise ValueError(f"{self.tuning.metric} is undefined on a tuning fold")
@@ -111,17 +108,20 @@ class Search:
 
     def _predictions(self, params: dict[str, Any], problem: Problem) -> Iterator[tuple[Array, Array]]:
         if self.record.shortcut is None:
-            learner = build_learner(self.step, self.fit_seed, params)
-            training = problem.copy() if self.step.is_plugin else problem
-            yield predict_with_score(
-                fit_learner(learner, training.X, training.y, training.weights), training.X_held_out
-            )
+            own = problem.copy() if self.step.is_plugin else problem
+            learner = fit_learner(build_learner(self.step, self.fit_seed, params), own.X, own.y, own.weights)
+            yield predict_with_score(learner, own.X_held_out)
             return
         params = {"random_state": self.fit_seed, **self.record.defaults, **self.step.fixed, **params}
-        for score in self.record.shortcut(
-            params, problem, self.sizes or [params.get(self.size_name, self.default_size)]
-        ):
+        sizes = self.sizes or [params.get(self.size_name, self.default_size)]
+        for score in self.record.shortcut(params, problem, sizes, self.tuning.metric):
             yield score > 0.5, score
+
+
+def _has_stalled(values: list[float]) -> bool:
+    """A score that has never moved is no sign of a peak: early rounds often call every row negative."""
+    earlier, recent = values[:-SIZE_PATIENCE], values[-SIZE_PATIENCE:]
+    return bool(earlier) and max(recent) < max(earlier) + SIZE_GAIN and len(set(values)) > 1
 
 
 def _ladder(sizes: Range) -> list[int]:

@@ -8,13 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.evaluation.metrics import RANK_METRICS, Array
 from hfsweep.learners.record import Problem
 
 # LightGBM's parameters that leave its binned data as it is.
 LIGHTGBM_TREE_PARAMETERS = {
     *("learning_rate", "num_leaves", "max_depth", "min_child_samples", "min_child_weight", "min_split_gain"),
-    *("subsample", "subsample_freq", "colsample_bytree", "reg_alpha", "reg_lambda"),
+    *(
+        "subsample",
+        "subsample_freq",
+        "colsample_bytree",
+        "reg_alpha",
+        "reg_lambda",
+        "feature_fraction_bynode",
+    ),
+}
+LIGHTGBM_DEFAULTS = {"n_jobs": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1}
+TRANSLATED = {
+    "random_state",
+    "n_estimators",
+    "learning_rate",
+    "max_depth",
+    "min_samples_leaf",
+    "max_features",
+    "subsample",
 }
 CATBOOST_PATIENCE = 25
 CATBOOST_SYNONYMS = {
@@ -27,16 +44,41 @@ CATBOOST_SYNONYMS = {
 }
 
 
-def scikit_learn_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]) -> Iterator[Array]:
+def scikit_learn_rounds(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
+    """LightGBM grows much the same trees many times faster, and stands in where the settings translate."""
     from sklearn.ensemble import GradientBoostingClassifier
 
+    share, leaf = params.get("max_features", 1.0), params.get("min_samples_leaf", 1)
+    depth = params.get("max_depth", 3)
+    if (
+        set(params) <= TRANSLATED
+        and isinstance(share, float)
+        and isinstance(leaf, int)
+        and depth in range(1, 13)
+    ):
+        translated = {
+            "random_state": params["random_state"],
+            "learning_rate": params.get("learning_rate", 0.1),
+            "max_depth": depth,
+            "num_leaves": 2**depth,
+            "min_child_samples": leaf,
+            "feature_fraction_bynode": share,
+            "subsample": params.get("subsample", 1.0),
+            "subsample_freq": 1,
+        }
+        yield from lightgbm_rounds(LIGHTGBM_DEFAULTS | translated, problem, sizes, metric)
+        return
     model = GradientBoostingClassifier(**{**params, "warm_start": True})
     for size in sizes:
         model.n_estimators = size
         yield model.fit(problem.X, problem.y, problem.weights).predict_proba(problem.X_held_out)[:, 1]
 
 
-def xgboost_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]) -> Iterator[Array]:
+def xgboost_rounds(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
     import xgboost
 
     training, held_out = problem.once(
@@ -56,7 +98,9 @@ def xgboost_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence[
         yield booster.predict(held_out, validate_features=False).astype(float)
 
 
-def lightgbm_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]) -> Iterator[Array]:
+def lightgbm_rounds(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
     import lightgbm
     from scipy.special import expit
     from sklearn.utils.class_weight import compute_sample_weight
@@ -85,7 +129,9 @@ def lightgbm_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence
         yield expit(booster.predict(problem.X_held_out, raw_score=True, num_threads=1))
 
 
-def catboost_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]) -> Iterator[Array]:
+def catboost_rounds(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
     import catboost
 
     training, held_out = problem.once(
@@ -97,7 +143,10 @@ def catboost_rounds(params: Mapping[str, Any], problem: Problem, sizes: Sequence
     )
     # CatBoost cannot be paused between rounds, so its own early stopping ends the fit.
     stopping = {"eval_set": held_out, "early_stopping_rounds": CATBOOST_PATIENCE} if len(sizes) > 1 else {}
-    model = catboost.CatBoostClassifier(**{**params, "iterations": sizes[-1], "use_best_model": False})
+    watched = {"eval_metric": "AUC"} if metric in RANK_METRICS else {}
+    model = catboost.CatBoostClassifier(
+        **{**watched, **params, "iterations": sizes[-1], "use_best_model": False}
+    )
     model.fit(training, **stopping)
     for size in [size for size in sizes if size <= model.tree_count_] or [model.tree_count_]:
         yield np.asarray(model.predict_proba(held_out, ntree_end=size, thread_count=1)[:, 1])

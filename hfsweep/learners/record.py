@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from hfsweep.evaluation.metrics import Array
 from hfsweep.spec.step import Space
 
@@ -24,6 +26,23 @@ class Problem:
         weights = None if self.weights is None else self.weights.copy()
         return Problem(self.X.copy(), self.y.copy(), weights, self.X_held_out.copy(), self.y_held_out)
 
+    def thinned(self, share: float, held_out_share: float, seed: int) -> "Problem":
+        """A random share of the training rows, and of the held-out ones."""
+
+        def thin() -> Problem:
+            random = np.random.default_rng(seed)
+            train, test = (
+                random.random(len(self.y)) < share,
+                random.random(len(self.y_held_out)) < held_out_share,
+            )
+            weights = None if self.weights is None else self.weights[train]
+            return Problem(
+                self.X[train], self.y[train], weights, self.X_held_out[test], self.y_held_out[test]
+            )
+
+        thinned: Problem = self.once(("thinned", share, held_out_share, seed), thin)
+        return thinned
+
     def once(self, key: Any, make: Callable[[], Any]) -> Any:
         """Share something costly, such as binned data, among the trials that need it."""
         if key not in self.cache:
@@ -31,8 +50,8 @@ class Problem:
         return self.cache[key]
 
 
-Shortcut = Callable[[Mapping[str, Any], Problem, Sequence[int]], Iterator[Array]]
-"""From parameters, the probabilities of the held-out rows after each of a rising list of sizes."""
+Shortcut = Callable[[Mapping[str, Any], Problem, Sequence[int], str], Iterator[Array]]
+"""Takes parameters, a problem, rising sizes and the tuning metric; gives held-out probabilities by size."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Cheaper stand-ins for a fit, for tuning folds. The libraries are imported on use."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ TUNING_TREES = 24
 SHARED_NEIGHBOURS = 50
 
 
-def neighbours(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]) -> Iterator[Array]:
+def neighbours(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
     """Every k and weighting is read from one search for neighbours."""
     from sklearn.neighbors import NearestNeighbors
 
@@ -33,8 +36,21 @@ def neighbours(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]
     yield np.average(labels, axis=1, weights=weights)
 
 
-def small_forest(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int]) -> Iterator[Array]:
-    """A few trees rank settings much as many do. They are grown bare, without a forest's checks and copies."""
+def epochs(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str) -> Iterator[Array]:
+    """One network, trained further for each count of epochs, in single precision."""
+    from sklearn.neural_network import MLPClassifier
+
+    X, X_held_out = problem.X.astype("f4"), problem.X_held_out.astype("f4")
+    network = MLPClassifier(**{**params, "warm_start": True})
+    for done, size in pairwise([0, *sizes]):
+        network.max_iter = size - done
+        yield network.fit(X, problem.y, problem.weights).predict_proba(X_held_out)[:, 1].astype(float)
+
+
+def small_forest(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
+    """A few trees rank settings much as many do. They are grown without a forest's overhead."""
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
     from sklearn.utils.class_weight import compute_sample_weight
 

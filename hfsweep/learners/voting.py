@@ -10,12 +10,12 @@ from sklearn.ensemble import VotingClassifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hfsweep.evaluation.metrics import Array
 from hfsweep.learners.building import build_learner, score_kind
-from hfsweep.spec.step import Step
+from hfsweep.spec.grid import read_entry
 
 
 class Voting(ClassifierMixin, BaseEstimator):
@@ -43,7 +43,8 @@ class Voting(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         self._validate_params()
         X, y = validate_data(self, X, y)
-        if type_of_target(y, "y", raise_unknown=True) != "binary":
+        check_classification_targets(y)
+        if len(np.unique(y)) > 2:
             raise ValueError("Only binary classification is supported.")
         seeds = check_random_state(self.random_state).randint(2**31, size=len(self.members))
         members = [(str(i), self._build(member, int(seeds[i]), y)) for i, member in enumerate(self.members)]
@@ -52,8 +53,7 @@ class Voting(ClassifierMixin, BaseEstimator):
         return self
 
     def _build(self, member: Any, seed: int, y: Array) -> Any:
-        ((name, params),) = member.items() if isinstance(member, dict) else [(member, {})]
-        learner = build_learner(Step(name, params or {}), seed)
+        learner = build_learner(read_entry(member).steps()[0], seed)
         if self.voting == "hard" or score_kind(learner) == "probability":
             return learner
         rarest = np.unique(y, return_counts=True)[1].min()
@@ -63,12 +63,12 @@ class Voting(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return validate_data(self, X, reset=False)
 
-    @available_if(lambda self: self.voting == "soft")
+    @available_if(lambda self: self.voting == "soft")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
         X = self._checked(X)
         return self.ensemble_.predict_proba(X)
 
-    @available_if(lambda self: self.voting == "hard")
+    @available_if(lambda self: self.voting == "hard")  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Any:
         """The share of the votes for the second class, less a half."""
         X = self._checked(X)

@@ -183,6 +183,6 @@ def _check_members(members: Any, folder: Path) -> None:
     for position, member in enumerate(members):
         with under("members", position):
             entry = read_entry(member)
-            if entry.size > 1 or entry.ranges or entry.name not in LEARNERS:
+            if entry.size > 1 or entry.ranges or ":" in entry.name:
                 raise InputError("a member is a built-in learner with fixed parameters")
             check_learner(entry, folder, tuned=False)

@@ -59,7 +59,7 @@ def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], s
     if fewest < needed:
         remedy = f"`tuning: {{folds: {fewest}}}` or " if fewest >= 2 else ""
         raise InputError(
-            f"{name} has only {min(sizes)} {unit} of its rarer class, and a training set gets as few as {fewest}. "
+            f"{name} has only {min(sizes)} {unit} of its rarer class, and a training set as few as {fewest}. "
             + (
                 f"{needed} inner folds need {needed}. Use {remedy}`tuning: none` without calibration."
                 if fewest

@@ -7,6 +7,7 @@ from hfsweep.learners.cnn1d import CNN1D
 from hfsweep.learners.pnn import PNN
 from hfsweep.learners.rprop_mlp import RpropMLP
 from hfsweep.learners.svm_knn import SvmKnn
+from hfsweep.learners.voting import Voting
 from hfsweep.selectors.boruta import Boruta
 from hfsweep.selectors.chi2 import Chi2
 from hfsweep.selectors.correlation import CorrelationFilter
@@ -23,6 +24,8 @@ ESTIMATORS = [
     PNN(),
     RpropMLP(max_iter=20),
     SvmKnn(),
+    Voting(("logistic", "naive_bayes")),
+    Voting(("logistic", "naive_bayes", "svm"), "hard"),
     CNN1D(filters=4, epochs=10, learning_rate=0.02),
 ]
 
