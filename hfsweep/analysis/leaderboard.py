@@ -55,7 +55,8 @@ def leaderboards(
         its_rows = matching(rows, entries.iloc[0], "dataset", "data_id")
         bootstrap = Bootstrap(its_rows)
         cells = matching(results, entries.iloc[0], *SAME_SPLITS)
-        draws, splits = {}, {}
+        draws: dict[str, Draws] = {}
+        splits: dict[int, HeldOut] = {}
         for candidate, held in each_candidate(
             cells[cells["candidate_id"].isin(entries["candidate_id"])], read
         ):

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from simulated_run import chances, simulated_run
+from sklearn.dummy import DummyClassifier
+from sklearn.metrics import accuracy_score, brier_score_loss
+
+from hfsweep.analysis.leaderboard import DERIVED_BASELINE, leaderboards
+from hfsweep.analysis.ranking import leaders
+from hfsweep.analysis.summary import summarize
+
+Y = np.random.default_rng(0).integers(2, size=300)
+
+
+def candidates(*strengths, seeds=2, **columns):
+    rng = np.random.default_rng(1)
+    return [
+        {"scores": [chances(Y, strength, rng)] * seeds}
+        | {name: values[index] for name, values in columns.items()}
+        for index, strength in enumerate(strengths)
+    ]
+
+
+def compared(run, metric="roc_auc"):
+    return leaderboards(run.summary, run.results, run.rows, run.read, metric)
+
+
+def standings(run, metric="roc_auc"):
+    return compared(run, metric).board.set_index("candidate_id")["standing"].to_dict()
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "accuracy", "log_loss"])
+def test_close_candidates_tie_and_poor_ones_do_not(metric):
+    found = standings(simulated_run(Y, candidates(2, 2, 0.3)), metric)
+    assert {found["c0"], found["c1"]} == {"leader", "tied"}
+    assert found["c2"] == found[DERIVED_BASELINE] == "worse"
+
+
+def test_pairing_sees_a_difference_that_overlapping_intervals_hide():
+    (good,) = candidates(1.5)
+    slightly_worse = {
+        "scores": [scores + 0.02 * (1 - 2 * Y) * (abs(scores - Y) < 0.9) for scores in good["scores"]]
+    }
+    board = compared(simulated_run(Y, [good, slightly_worse]), "brier").board
+    assert board["low"][1] < board["mean"][0]
+    assert board["standing"][1] == "worse"
+    assert board["difference"][1] == pytest.approx(board["mean"][1] - board["mean"][0])
+
+
+def test_a_leaky_candidate_never_leads():
+    run = simulated_run(Y, candidates(3, 1, leaks=["duplicates", ""]))
+    assert leaders(run.summary, "roc_auc")["candidate_id"].tolist() == ["c1"]
+    assert standings(run) == {"c0": "leaky", "c1": "leader", DERIVED_BASELINE: "worse"}
+
+
+def test_only_leaky_candidates_give_no_winner_but_still_a_baseline():
+    found = compared(simulated_run(Y, candidates(3, leaks=["duplicates"])))
+    assert found.winners.empty
+    assert found.board["learner"].tolist() == ["learner0", "baseline"]
+
+
+def test_other_splits_have_their_own_leader():
+    run = simulated_run(Y, candidates(2, 1, splits_id=["a", "b"]))
+    assert compared(run).winners["candidate_id"].tolist() == ["c0", "c1"]
+
+
+def test_candidates_with_no_seed_in_common_are_not_paired():
+    run = simulated_run(Y, candidates(2, 1))
+    run.results["status"] = ["ok", "failed", "failed", "ok"]
+    run.summary = summarize(run.results, run.rows, run.read)
+    assert standings(run)["c1"] == "unpaired"
+
+
+def test_the_derived_baseline_is_scikit_learns_dummy():
+    baseline = compared(simulated_run(Y, candidates(1))).baselines.set_index("metric")["mean"]
+    X = np.zeros((len(Y), 1))
+    dummy = DummyClassifier().fit(X, Y)
+    assert baseline["roc_auc"] == 0.5
+    assert baseline["accuracy"] == pytest.approx(accuracy_score(Y, dummy.predict(X)))
+    assert baseline["brier"] == pytest.approx(brier_score_loss(Y, dummy.predict_proba(X)[:, 1]))
+
+
+def test_a_baseline_that_ran_is_not_derived_again():
+    found = compared(simulated_run(Y, candidates(1, 0, learner=["knn", "baseline"])))
+    assert found.baselines.empty
+    assert len(found.board) == 2
+
+
+@pytest.mark.parametrize(("metric", "sign"), [("roc_auc", 1), ("brier", -1)])
+def test_only_a_contested_win_is_marked_down(metric, sign):
+    clear = compared(simulated_run(Y, candidates(3, 0.2)), metric).winners.iloc[0]
+    contested = compared(simulated_run(Y, candidates(*[1] * 20)), metric).winners.iloc[0]
+    assert clear["corrected"] == pytest.approx(clear["mean"])
+    assert sign * (contested["mean"] - contested["corrected"]) > 0.01
+    assert contested["corrected_low"] < contested["corrected"] < contested["corrected_high"]
+
+
+def test_selectors_are_compared_with_none_for_the_same_learner():
+    selectors = ["none", "none", "chi2", "chi2", "boruta", "boruta"]
+    run = simulated_run(Y, candidates(2, 1.5, 0.5, 0.5, 2, 3, selector=selectors, learner=[*"ababac"]))
+    worth = compared(run).selectors.set_index("selector")
+    means = run.summary.query("metric == 'roc_auc'")["mean"].to_numpy()
+    assert worth.loc["chi2", "difference"] == pytest.approx(means[2:4].mean() - means[:2].mean())
+    assert worth.loc["chi2", ["pairs", "wins", "effect"]].tolist() == [2, 0, "hurts"]
+    assert worth.loc["boruta", ["pairs", "effect"]].tolist() == [1, "unclear"]
