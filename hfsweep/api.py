@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 from rich.console import Console
 
+from hfsweep.data.describe import print_findings
 from hfsweep.digest import digest
 from hfsweep.engine import compute
 from hfsweep.engine.address import LOCAL, checked_address
@@ -53,11 +54,16 @@ def run(
     if cpus is not None and cpus < 1:
         raise InputError("cpus must be at least 1")
     plan = make_plan(sweep, seeds)
+    for card in {dataset.name: dataset.card for dataset in plan.datasets}.values():
+        if card["findings"]:
+            console.print(f"Findings in {card['name']}:")
+            print_findings(card, console)
     for warning in slow_learners(plan.candidates):
         console.print(warning, style="yellow")
 
     folder = run_folder(plan, out)
     recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
+    datasets = {dataset.data_id: dataset for dataset in plan.datasets}
     with locked(folder):
         parts, before = Parts(folder), previous_manifest(folder)
         if known := before or (parts.has_plan and parts.plan):
@@ -76,7 +82,7 @@ def run(
         same_plan = before.get("plan") == this_time["plan"]
         if same_plan and not missing and is_published(folder, before, parts.state, report):
             folder.write_json(MANIFEST, before | this_time | {"finished_at": _now()})
-            return Run(folder, recipes=recipes)
+            return Run(folder, recipes=recipes, datasets=datasets)
 
         address = checked_address(address) if missing else LOCAL
         machines = [] if fresh else before.get("machines", [])
@@ -91,7 +97,7 @@ def run(
             machines = list(({machine["node"]: machine for machine in machines} | took_part).values())
         with console.status("Writing the tables and the report" if report else "Writing the tables"):
             Parts(folder).compact(manifest["invocation"])
-            finished = Run(folder, from_parts=True, recipes=recipes)
+            finished = Run(folder, from_parts=True, recipes=recipes, datasets=datasets)
             seconds = round(time.monotonic() - started, 1)
             finished.manifest |= {"finished_at": _now(), "wall_seconds": seconds, "machines": machines}
             publish(finished, report=report, score_external=True)

@@ -1,7 +1,9 @@
 """A run's tables as data frames."""
 
 import os
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +14,16 @@ import pyarrow.compute as pc
 from hfsweep.errors import InputError
 from hfsweep.store.folder import Folder
 from hfsweep.store.parts import Parts, check_format
-from hfsweep.store.records import SCHEMAS
+from hfsweep.store.records import COUNTS, SCHEMAS
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
+    from hfsweep.data import Dataset
     from hfsweep.spec.protocol import Recipe
 
 MANIFEST = "manifest.json"
+MERGE_SECONDS = 20
 LONG_TABLES = ("predictions", "folds", "trials")
 SHORT_TABLES = ("cells", "rows", "experiments", "results", "summary", "claims", "external")
 
@@ -37,12 +41,15 @@ class Run:
         *,
         from_parts: bool = False,
         recipes: Mapping[str, "Recipe"] | None = None,
+        datasets: Mapping[str, "Dataset"] | None = None,
     ) -> None:
         self.folder = location if isinstance(location, Folder) else Folder(location)
         self.location = self.folder.location
         self.parts = Parts(self.folder)
         self.recipes = recipes or {}
         """By candidate; known only to the process that ran the sweep, and needed only for Python objects."""
+        self.datasets = datasets or {}
+        """By data_id; likewise, and needed only for data frames."""
         self.written: set[str] = set()
         """The tables whose files are up to date."""
         published = self.folder.size(MANIFEST) is not None
@@ -77,7 +84,9 @@ class Run:
     def results(self) -> pd.DataFrame:
         if "results" in self.written:
             return self._stored("results")
-        return self.cells.merge(self._latest.drop(columns="part"), on="cell_id")
+        results = self.cells.merge(self._latest.drop(columns="part"), on="cell_id")
+        # A failure makes them floats, even one that is no longer in the sweep.
+        return results.astype(dict.fromkeys(COUNTS, "int64")) if results.tp.notna().all() else results
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -178,14 +187,15 @@ class Run:
 
 
 def snapshot(location: str | os.PathLike[str]) -> Run:
-    """A run with its cells and results read. A writer may merge the parts just then, hence the second try."""
+    """A run with its cells and results read. A writer may be merging the parts, hence the further tries."""
 
     def read() -> Run:
         run = Run(location)
         _ = run.cells, run.results
         return run
 
-    try:
-        return read()
-    except FileNotFoundError:
-        return read()
+    for _ in range(MERGE_SECONDS):
+        with suppress(FileNotFoundError):
+            return read()
+        time.sleep(1)
+    return read()
