@@ -26,7 +26,8 @@ def describe_unread(name: str, role: str, cells: Cells, missing: list[Value]) ->
     """A column that is no predictor is never typed, so that nothing in it can stop a run."""
     blank = cells.blank(missing)
     distinct = int((~blank).sum())
-    numeric = not np.isnan(cells.numbers(cells.evident_decimal or ".")[~blank]).any()
+    numbers = cells.numbers(cells.evident_decimal or ".")[~blank]
+    numeric = role not in ("identifier", "group") and not np.isnan(numbers).any()
     return _entry(name, role, numeric, int(cells.counts[blank].sum()), distinct) | {"distribution": None}
 
 

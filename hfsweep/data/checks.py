@@ -37,8 +37,8 @@ def check_values(column: Column, cells: Cells, values: "pd.Series[Any]") -> Iter
         spelled = {spelling.tidy(word) for word in cells.levels.filter(filled).to_pylist()}
         if len(spelled) > values.nunique():
             text = (
-                f"{name!r} has {len(spelled):,} spellings of {values.nunique():,} categories, which differ only in "
-                "case or punctuation and were merged. To keep them apart, list it under `use`."
+                f"{name!r} has {len(spelled):,} spellings of {values.nunique():,} categories, which differ "
+                "only in case or punctuation and were merged. To keep them apart, list it under `use`."
             )
             yield Finding("spellings", name, text)
     elif count := cells.counts[filled & (np.abs(cells.numbers(column.decimal or ".")) > LARGEST)].sum():
@@ -47,7 +47,7 @@ def check_values(column: Column, cells: Cells, values: "pd.Series[Any]") -> Iter
         )
     if column.kind != "numbers":
         if values.nunique() > MANY_CATEGORIES:
-            text = f"{name!r} has {values.nunique():,} categories, and each becomes a column. Consider merging them."
+            text = f"{name!r} has {values.nunique():,} categories, and each becomes a column."
             yield Finding("many_categories", name, text)
     elif (code := _missing_code(values.dropna().to_numpy())) is not None:
         text = (
@@ -80,12 +80,12 @@ def gives_label_away(name: str, values: "pd.Series[Any]", y: Codes) -> Finding |
         if known.mean() >= 0.5:
             aucs.append(_auc(values.to_numpy()[known], y[known]))
     elif values.nunique() * FEWEST_OF_A_CLASS <= len(y):
-        aucs.append(_auc(_rate_among_the_others(values.cat.codes.to_numpy(dtype=np.int64) + 1, y), y))
+        aucs.append(_auc(_rate_among_the_others(pd.factorize(values, use_na_sentinel=False)[0], y), y))
     if max(aucs) < GIVES_AWAY:
         return None
     text = (
-        f"{name!r} alone nearly gives the label away (AUC {max(aucs):.2f}), and it is a predictor. If it is known "
-        "only after the outcome, list it under `outcome_columns`; if it is sound, under `use`."
+        f"{name!r} alone nearly gives the label away (AUC {max(aucs):.2f}), and it is a predictor. "
+        "If it is known only after the outcome, list it under `outcome_columns`; if it is sound, under `use`."
     )
     return Finding("gives_label_away", name, text)
 
@@ -95,8 +95,8 @@ def _rate_among_the_others(codes: Codes, y: Codes) -> Floats:
     half = np.where(y == 1, np.cumsum(y), np.cumsum(1 - y)) % 2
     size = 2 * codes.max() + 2
     rows, positives = (np.bincount(2 * codes + half, weights, size) for weights in (None, y))
-    rates: Floats = (positives + y.mean()) / (rows + 1)
-    return rates[2 * codes + 1 - half]
+    rates: Floats = ((positives + y.mean()) / (rows + 1))[2 * codes + 1 - half]
+    return rates
 
 
 def _auc(score: Floats, y: Codes) -> float:

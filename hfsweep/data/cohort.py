@@ -52,7 +52,7 @@ def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], ta
 
 def read_external(dataset: Dataset, spec: DatasetSpec, path: Path) -> Dataset:
     """The cohort as a data set of its own, with the development data's leak-free predictors."""
-    names, target = list(dataset.features()), dataset.labels.target
+    names, target = list(dataset.features().columns), dataset.labels.target
     table = with_columns(read_other(path, dataset, spec), [*names, target], dataset.unnamed, target)
     rows = labelled(table, dataset.labels)
     if len(np.unique(rows.y)) < 2:
@@ -73,7 +73,12 @@ def read_external(dataset: Dataset, spec: DatasetSpec, path: Path) -> Dataset:
         copies=find_copies(values, rows.y, spec.duplicates)[0],
         extras=nothing,
         annotations=nothing,
-        card={},
+        card={
+            "source": table.source,
+            "rows": len(rows.y),
+            "positives": int(rows.y.sum()),
+            "left_out": rows.left_out,
+        },
     )
 
 

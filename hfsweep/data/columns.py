@@ -41,7 +41,7 @@ class Column:
             return pd.Series(values[cells.codes])
         coded = pd.Categorical(values)
         if all(code.is_integer() and abs(code) < 2**53 for code in coded.categories):
-            coded = coded.rename_categories(coded.categories.astype("int64"))
+            coded = coded.rename_categories(int)
         return pd.Series(coded.take(cells.codes))
 
     def _numbers(self, table: Table) -> Floats:
@@ -70,7 +70,7 @@ def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_w
     yes_no = bool(np.isin(values[filled & ~words], (0, 1)).all()) and _are_truths(cells.levels.filter(words))
     if yes_no or not words.any():
         return Column(name, "codes" if categorical else "numbers", missing, decimal, yes_no)
-    if not categorical and not as_written:
+    if not categorical:
         _refuse_stray_words(table, name, filled, words)
     check_categories(table, name, int(filled.sum()))
     commonest_last = sorted(zip(cells.counts, map(spelling.tidy, cells.levels.to_pylist()), strict=True))

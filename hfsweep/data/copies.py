@@ -62,4 +62,4 @@ def join(partitions: Iterable[Codes | None]) -> Codes | None:
     size = len(linking[0])
     firsts = np.concatenate([np.unique(codes, return_index=True)[1][codes] for codes in linking])
     links = coo_array((np.ones(len(firsts)), (np.tile(np.arange(size), len(linking)), firsts)), (size, size))
-    return pd.factorize(connected_components(links, directed=False)[1])[0]
+    return pd.factorize(np.asarray(connected_components(links, directed=False)[1]))[0]

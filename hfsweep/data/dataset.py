@@ -64,7 +64,7 @@ class Dataset:
 
         for name in ("y", "rows", "patients", "copies"):
             add(name, getattr(self, name))
-        for name in self.values:
+        for name in self.values.columns:
             column = self.values[name]
             if isinstance(column.dtype, pd.CategoricalDtype):
                 add([name, column.cat.categories.tolist()], column.cat.codes.to_numpy())
@@ -72,7 +72,7 @@ class Dataset:
                 # NaN has many bit patterns; infinity has one, and no column holds it.
                 add(name, column.fillna(np.inf).to_numpy())
             add(name in self.outcome_columns, self.filled.get(name))
-        for name in self.extras:
+        for name in self.extras.columns:
             codes, levels = pd.factorize(self.extras[name])
             add(["extra", name, levels.tolist()], codes)
         return digest.hexdigest()[:16]

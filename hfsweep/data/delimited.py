@@ -17,7 +17,7 @@ from hfsweep.spec.dataset import DatasetSpec
 
 DELIMITERS = [",", ";", "\t", "|", " "]
 SAMPLE_LINES = 60
-SAMPLE_CHARACTERS = 20_000
+SAMPLE_CHARACTERS = 5_000
 
 
 def read_delimited(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:

@@ -22,13 +22,17 @@ def printable(text: str) -> str:
 def outline(card: dict[str, Any]) -> list[str]:
     """The rows, the positive class and the repeats, a sentence each."""
     positive, negative = (", ".join(card[side][:12]) for side in ("positive", "negative"))
-    return [
+    lines = [
         f"{card['rows']:,} rows and {card['predictors']:,} predictors "
         f"({card['events_per_predictor']:g} events per predictor).",
         f"Positive: {card['target']} = {positive} ({card['positives']:,} rows). Negative: {negative}.",
         *(f"Rows left out for {item['reason']}: {item['rows']:,}." for item in card["left_out"]),
         card["repeats"]["text"],
     ]
+    if cohort := card.get("external"):
+        counts = f"{cohort['rows']:,} labelled rows, {cohort['positives']:,} positive"
+        lines.append(f"External cohort: {cohort['source']}, {counts}.")
+    return lines
 
 
 def print_card(card: dict[str, Any], console: Console) -> None:

@@ -28,7 +28,8 @@ class Download:
         import pooch
 
         cache = pooch.os_cache("hfsweep")
-        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+        # The files are small, and a streamed response that fails leaves its socket open.
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, stream=False)
         try:
             return Path(pooch.retrieve(self.url, self.sha256, name, cache, downloader=downloader))
         except (OSError, ValueError) as error:

@@ -15,10 +15,11 @@ from hfsweep.data.table import Cells, Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
 
+FRAME = "the data frame"
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
-OTHER_FORMATS = (".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".arff")
-OTHER_FORMATS += (".gz", ".zip", ".bz2", ".xz", ".feather", ".pdf", ".docx", ".numbers", ".html", ".xml")
+OTHER_FORMATS = {".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".arff"}
+OTHER_FORMATS |= {".gz", ".zip", ".bz2", ".xz", ".feather", ".pdf", ".docx", ".numbers", ".html", ".xml"}
 
 
 def read_file(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
@@ -61,7 +62,7 @@ def _read_parquet(path: Path, decimal: str | None) -> Table:
     return read_frame(frame, decimal, path.name)
 
 
-def read_frame(frame: pd.DataFrame, decimal: str | None = None, source: str = "the data frame") -> Table:
+def read_frame(frame: pd.DataFrame, decimal: str | None = None, source: str = FRAME) -> Table:
     """A named index counts as a column, since it often says whose row it is."""
     limits.check_shape(*frame.shape, source)
     if frame.empty:

@@ -109,4 +109,4 @@ def _advice(commonest: list[str]) -> str:
     usual = next((text for text in commonest if NO_EVENT.fullmatch(text)), commonest[0])
     events = [int(text) if text.isdecimal() else text for text in sorted(commonest) if text != usual]
     example = json.dumps(events[0] if len(events) == 1 else events, ensure_ascii=False)
-    return f"Say which count as the event, for example `positive: {example}` (for `init`, --positive)."
+    return f"Say which count as the event, for example `positive: {example}`."

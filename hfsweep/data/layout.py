@@ -19,7 +19,7 @@ Row = tuple[int, list[str]]  # a line number, and the fields
 HEAD_ROWS = 50
 CELLS_AT_A_TIME = 200_000
 UNNAMED = "Unnamed: "  # as pandas calls such columns
-TOTALS = re.compile(r"((grand )?totals?|sum|summe|mean|average|gesamt)\b.{0,12}", re.IGNORECASE)
+TOTALS = re.compile(r"((grand )?totals?|sum|summe|mean|average|gesamt)( ?\(.*\))?:?", re.IGNORECASE)
 
 
 def build_table(
@@ -50,12 +50,12 @@ def build_table(
             Finding("layout", None, f"There is no header, so the columns are column1 to {names[-1]}.")
         )
 
-    lines, text = _gather(
+    lines, gathered = _gather(
         _fitted(chain(head[start + has_header :], body), names, f"{source}, {unit}"), names, source
     )
     if not len(lines):
         raise InputError(f"{source} has a header and no rows below it.")
-    columns = {name: Cells.of(text.pop(name)) for name in names}
+    columns = {name: Cells.of(gathered.pop(name)) for name in names}
     columns = {name: cells for name, cells in columns.items() if not _is_margin(name, cells)}
     return _without_footer(
         Table(columns, lines, source, unit, spec.decimal, headerless=not has_header, findings=findings)

@@ -74,14 +74,12 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     dataset = replace(dataset, copies=copies, card={"repeats": repeats})
     findings = [*table.findings, *labels.findings(), *roles.findings, *constants.values()]
     findings += [] if spec.built_in else _check_predictors(dataset, rows.table, spec)
+    about = _card(dataset, rows, roles, spec) | {"file_rows": len(table), "settings": settings}
     if spec.external is not None:
-        findings += overlap(dataset, read_external(dataset, spec, folder / Path(spec.external).expanduser()))
-    about = {
-        "file_rows": len(table),
-        "settings": settings,
-        "findings": [found._asdict() for found in findings],
-    }
-    return replace(dataset, card=_card(dataset, rows, roles, spec) | about)
+        cohort = read_external(dataset, spec, folder / Path(spec.external).expanduser())
+        findings += overlap(dataset, cohort)
+        about["external"] = cohort.card | {"data_id": cohort.data_id}
+    return replace(dataset, card=about | {"findings": [found._asdict() for found in findings]})
 
 
 def _column(table: Table, name: str, spec: DatasetSpec) -> Column:

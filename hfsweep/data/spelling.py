@@ -67,7 +67,7 @@ def truths(text: Text) -> Floats:
     """1 for yes, true and their initials; 0 for no, false and theirs; else NaN."""
     words = TRUTHS | INITIALS
     found = pc.index_in(pc.utf8_lower(text), pa.array(list(words), text.type)).fill_null(len(words))
-    return np.array([*words.values(), np.nan])[np.asarray(found)]
+    return np.array([*words.values(), np.nan]).take(np.asarray(found))
 
 
 def written(number: float) -> str:

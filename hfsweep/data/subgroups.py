@@ -21,7 +21,7 @@ def plain_to_see(values: pd.DataFrame) -> list[str]:
             return values[name].nunique() <= MOST_LEVELS
         return name.lower() in AGE and values[name].dtype == "float64"
 
-    return [name for name in values if plain(name)]
+    return [name for name in values.columns if plain(name)]
 
 
 def with_sexes_named(subgroups: pd.DataFrame) -> pd.DataFrame:

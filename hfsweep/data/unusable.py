@@ -27,7 +27,7 @@ IDENTIFIER_NAME = re.compile(
 CODE = r"[\pL_#-]*[0-9]{3}[\pL0-9_-]*|\pL+[ _#-]?[0-9]+([_-][0-9]+)*|[0-9]+(-[0-9]+){2,}|[0-9a-fA-F-]{16,}"
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
+_TIME = r"\d{1,2}:[0-5]\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
 _DAYS = [
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}",
     r"\d{1,2}[-/.]\d{1,2}[-/.](\d\d|\d{4})",
@@ -52,6 +52,10 @@ def names_a_person(name: str) -> bool:
     return bool(PERSON_NAME.fullmatch(words_of(name)))
 
 
+def names_an_identifier(name: str) -> bool:
+    return names_a_person(name) or bool(IDENTIFIER_NAME.fullmatch(words_of(name))) or name.startswith(UNNAMED)
+
+
 def recognise(name: str, cells: Cells, filled: Mask) -> Literal["identifier", "date", "free_text"] | None:
     """`filled` marks the levels that are not blank."""
     distinct, counts = int(filled.sum()), cells.counts[filled]
@@ -62,8 +66,7 @@ def recognise(name: str, cells: Cells, filled: Mask) -> Literal["identifier", "d
     whole = bool((values == np.floor(values)).all())
     if is_number.all() and not whole:
         return "date" if _is_serial_date(name, values) else None
-    named = names_a_person(name) or IDENTIFIER_NAME.fullmatch(words_of(name)) or name.startswith(UNNAMED)
-    if named:
+    if names_an_identifier(name):
         return "identifier"
     levels = cells.levels.filter(filled)
     if (whole and _is_serial_date(name, values)) or counts[

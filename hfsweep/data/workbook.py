@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -40,11 +41,12 @@ def _choose_sheet(
 ) -> CalamineSheet:
     """The named sheet; else the only one with data, or the only one whose header has the wanted columns."""
     names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    read = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         if name not in names:
             raise InputError(f"{source}: " + unknown("sheet", name, names), "sheet")
-        return workbook.get_sheet_by_name(name)
-    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]
+        return read(name)
+    sheets = [sheet for sheet in map(read, names) if sheet.height]
     if not sheets:
         raise InputError(f"{source} is empty.")
     fitting = [sheet for sheet in sheets if _has_header(sheet, wanted)] or sheets

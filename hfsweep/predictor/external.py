@@ -1,0 +1,45 @@
+"""Score each data set's winner, chosen on the development data alone, once on its external cohort."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from hfsweep.analysis.ranking import leaders
+from hfsweep.data.cohort import read_external
+from hfsweep.predictor.training import decide, first_cell, fit, manifest_entry, training_data
+
+if TYPE_CHECKING:
+    from hfsweep.runs import Run
+
+# `fitted_as` is the cell whose seed the refit used. Its id changes with the code and the libraries.
+COLUMNS = ["dataset", "data_id", "candidate_id", "external_id", "fitted_as", "score_kind"]
+COLUMNS += ["row", "group", "y_true", "y_pred", "score"]
+
+
+def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
+    scored = []
+    for _, winner in leaders(summary, run.manifest["metric"]).iterrows():
+        entry = manifest_entry(run, winner)
+        if not entry["spec"].get("external"):
+            continue
+        identity = {
+            "dataset": winner["dataset"],
+            "data_id": winner["data_id"],
+            "candidate_id": winner["candidate_id"],
+            "external_id": entry["card"]["external"]["data_id"],
+            "fitted_as": first_cell(run, winner)["cell_id"],
+        }
+        stored = run.external.reindex(columns=COLUMNS)
+        stored = stored[(stored[list(identity)] == pd.Series(identity)).all(axis=1)]
+        reusable = len(stored) and not run.manifest["fresh"]
+        scored.append(stored if reusable else _score(run, winner, entry).assign(**identity)[COLUMNS])
+    return pd.concat(scored, ignore_index=True) if scored else pd.DataFrame(columns=COLUMNS)
+
+
+def _score(run: "Run", winner: "pd.Series[Any]", entry: dict[str, Any]) -> pd.DataFrame:
+    training = training_data(run, entry)
+    cohort = read_external(training.dataset, training.spec, training.file(entry["spec"]["external"]))
+    pipeline = fit(run, winner, training.dataset)
+    predicted, score = decide(pipeline, cohort.features())
+    rows = cohort.row_table().rename(columns={"y": "y_true"})
+    return rows.assign(y_pred=predicted, score=score, score_kind=pipeline[-1].score_kind)

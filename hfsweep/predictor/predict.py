@@ -1,0 +1,139 @@
+"""`hfsweep predict`: a score, a class and any cautions for each row of a file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from rich.console import Console
+
+from hfsweep.data.cohort import read_other, with_columns
+from hfsweep.data.describe import plain
+from hfsweep.data.spelling import Mask
+from hfsweep.data.table import Table
+from hfsweep.data.unusable import names_an_identifier
+from hfsweep.errors import InputError
+from hfsweep.predictor.choice import choose
+from hfsweep.predictor.output import check_output, default_output, write_predictions
+from hfsweep.predictor.training import Training, decide, features_of, fit, manifest_entry, training_data
+from hfsweep.selectors.columns import claim_name
+
+if TYPE_CHECKING:
+    from hfsweep.runs import Run
+
+NOTICE = "For research only. This is not a medical device; do not base a patient's care on it."
+# Parameters by which a learner itself shifts the balance of the classes.
+REWEIGHTING = {"class_weight", "class_weights", "auto_class_weights", "is_unbalance", "scale_pos_weight"}
+REWEIGHTING |= {"priors", "class_prior", "sampling_strategy"}
+LISTED_FLAGS = 10
+
+
+def predict_file(
+    run: "Run", file: Path, out: Path | None, candidate: str | None, dataset: str | None, console: Console
+) -> None:
+    chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
+    training = training_data(run, manifest_entry(run, chosen))
+    data, out = training.dataset, out or default_output(file)
+    check_output(out, [file, *_files_of(run, training)])
+    known = features_of(chosen, data)
+    names = list(known.columns)
+    table = with_columns(read_other(file, data, training.spec), names, data.unnamed, data.labels.target)
+    features = pd.DataFrame({name: data.columns[name].read(table) for name in names})
+    if features.isna().all(axis=None):
+        raise InputError(f"{table.source} has no value in any of the model's columns.")
+
+    pipeline = fit(run, chosen, data)
+    predicted, score = decide(pipeline, features)
+    why_no_risk = _why_no_risk(pipeline[-1], chosen["leaks"])
+    flags = {text: rows for text, rows in _flags(features, known) if rows.any()}
+    results = {
+        "score" if why_no_risk else "risk": score,
+        "predicted": predicted,
+        "flags": _joined(flags, len(table)),
+    }
+    identifiers = _identifiers(table, training, taken={"row", *results})
+    marked = write_predictions(pd.DataFrame({"row": np.arange(len(table))} | identifiers | results), out)
+
+    event = f"{data.labels.target} = {', '.join(data.card['positive'])}"
+    selector = "" if chosen["selector"] == "none" else f" after {chosen['selector']}"
+    lines = [
+        f"Refitted {chosen['learner']}{selector} (candidate {chosen['candidate_id']}) "
+        f"on all {len(data.y):,} rows of {data.name}.",
+        *(
+            [f"It was evaluated with leaks, so its figures flatter it: {chosen['leaks']}."]
+            if chosen["leaks"]
+            else []
+        ),
+        f"`score` is higher where {event} is likelier. It is not a risk, as {why_no_risk}; see `calibrate`."
+        if why_no_risk
+        else f"`risk` is the estimated probability of {event}.",
+        f"`predicted` is 1 for {predicted.sum():,} of the {len(table):,} rows.",
+        *(finding.text for finding in table.findings),
+        *(
+            f"Flagged in {rows.sum():,} of the rows: {text}."
+            for text, rows in list(flags.items())[:LISTED_FLAGS]
+        ),
+        *(["The column `flags` has the other flags."] if len(flags) > LISTED_FLAGS else []),
+        *(
+            ["A leading ' keeps some identifiers text in a spreadsheet; .xlsx and .parquet need none."]
+            if marked
+            else []
+        ),
+        f"Wrote {out}",
+        NOTICE,
+    ]
+    for line in lines:
+        console.print(plain(line), soft_wrap=True)
+
+
+def _files_of(run: "Run", training: Training) -> Iterator[Path]:
+    for entry in run.manifest["datasets"]:
+        yield from (training.file(path) for key in ("path", "external") if (path := entry["spec"].get(key)))
+    yield from (Path(run.folder.shown(name)) for name in run.manifest.get("files", ()))
+
+
+def _why_no_risk(model: Any, leaks: str) -> str | None:
+    if model.score_kind != "probability":
+        return "the learner gives a margin"
+    if "resample_before_split" in leaks:
+        return "the rows were resampled"
+    if model.calibrator is not None:
+        return None
+    params = model.learner_.get_params()
+    given = [str(value) for name, value in params.items() if name.rpartition("__")[2] in REWEIGHTING]
+    reweighted = any(value not in ("None", "False", "1", "1.0") for value in given)
+    return "the classes were rebalanced" if reweighted or model.resample != "none" else None
+
+
+def _flags(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
+    """Where the model has to extrapolate, and then where it has to impute."""
+    for name in features:
+        new, old = features[name], known[name]
+        if new.dtype == "float64":
+            yield f"{name} is below the training range", (new < old.min()).to_numpy()
+            yield f"{name} is above the training range", (new > old.max()).to_numpy()
+        else:
+            yield (
+                f"{name} has a category not seen in training",
+                (new.notna() & ~new.isin(old.unique())).to_numpy(),
+            )
+    for name in features:
+        yield f"{name} is missing", features[name].isna().to_numpy()
+
+
+def _joined(flags: dict[str, Mask], size: int) -> "pd.Series[Any]":
+    joined = np.full(size, "", dtype=object)
+    for text, rows in flags.items():
+        joined[rows] += f"; {text}"
+    return pd.Series(joined, dtype="str").str.removeprefix("; ")
+
+
+def _identifiers(table: Table, training: Training, taken: set[str]) -> dict[str, Any]:
+    """Those of the training data, and any that only the new file has."""
+    data = training.dataset
+    return {
+        claim_name(name, taken): pd.Series(cells.text(), dtype="str")
+        for name, cells in table.columns.items()
+        if name in data.identifiers or (name not in data.columns and names_an_identifier(name))
+    }

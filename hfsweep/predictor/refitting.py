@@ -1,0 +1,88 @@
+"""A candidate as an ordinary scikit-learn pipeline that takes the user's own data frame."""
+
+import warnings
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
+
+from hfsweep.data.cohort import with_columns
+from hfsweep.data.columns import Column
+from hfsweep.data.files import read_frame
+from hfsweep.errors import InputError
+from hfsweep.predictor.choice import choose
+from hfsweep.predictor.training import features_of, fit, manifest_entry, training_data
+
+if TYPE_CHECKING:
+    from hfsweep.runs import Run
+
+# A category to hfsweep, and a missing value to `pandas.read_csv`.
+NONE = "None"
+
+
+class FrameReader(TransformerMixin, BaseEstimator):
+    """Picks the predictors from a data frame and reads them as the training file's were read.
+
+    `none_is_certain` names the columns that have the category None, and says whether they had no blanks.
+    """
+
+    def __init__(
+        self, columns: list[Column], unnamed: list[str], target: str, none_is_certain: dict[str, bool]
+    ) -> None:
+        self.columns = columns
+        self.unnamed = unnamed
+        self.target = target
+        self.none_is_certain = none_is_certain
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        if not isinstance(X, pd.DataFrame):
+            raise InputError(f"the model takes a data frame with named columns, not a {type(X).__name__}.")
+        names = [column.name for column in self.columns]
+        table = with_columns(read_frame(X), names, self.unnamed, self.target)
+        features = pd.DataFrame({column.name: column.read(table) for column in self.columns})
+        for name, certain in self.none_is_certain.items():
+            empty = np.asarray(table[name].text()) == ""
+            if empty.any() and NONE not in features[name].cat.categories:
+                features[name] = _with_none(features[name], empty, certain)
+        return features
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        return np.array([column.name for column in self.columns], dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+def _with_none(values: "pd.Series[Any]", empty: Any, certain: bool) -> "pd.Series[Any]":
+    if certain:
+        return values.astype("str").mask(empty, NONE).astype("category")
+    warnings.warn(
+        f"{values.name!r} had both blanks and the category {NONE!r} in training, and pandas reads both as "
+        "missing. To keep them apart, read the file with keep_default_na=False.",
+        stacklevel=2,
+    )
+    return values
+
+
+def refit(
+    run: "Run", candidate: str | None = None, dataset: str | None = None, data: pd.DataFrame | None = None
+) -> Pipeline:
+    """The best leak-free candidate, or a named one, fitted on all rows. 1 is the positive class."""
+    chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
+    training = training_data(run, manifest_entry(run, chosen), data).dataset
+    features = features_of(chosen, training)
+    reader = FrameReader(
+        [training.columns[name] for name in features.columns],
+        training.unnamed,
+        training.labels.target,
+        {str(name): not values.hasnans for name, values in features.items() if values.isin([NONE]).any()},
+    )
+    return Pipeline([("read", reader), *fit(run, chosen, training).steps])
