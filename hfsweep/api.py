@@ -49,7 +49,7 @@ def run(
     `sweep` is a file, the name of a built-in sweep or paper, or a mapping with a sweep file's keys. Bad input
     raises `InputError`. A cell that fails is recorded in `results` and raises nothing.
     """
-    started = time.monotonic()
+    started, invocation = time.monotonic(), uuid.uuid4().hex[:12]
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False)
     if cpus is not None and cpus < 1:
         raise InputError("cpus must be at least 1")
@@ -74,7 +74,7 @@ def run(
         console.print(f"{plan.name}: {len(wanted):,} cells, {reused:,} done, {len(missing):,} to compute")
         this_time = {
             "plan": _plan_hash(plan),
-            "invocation": uuid.uuid4().hex[:12],
+            "invocation": invocation,
             "started_at": _now(),
             "fresh": fresh,
             "reused": reused,
@@ -91,12 +91,10 @@ def run(
         parts.write_plan(manifest, plan.tables)
         if missing:
             with _published_if_interrupted(plan, folder):
-                took_part = compute(
-                    plan, missing, Recorder(folder, manifest["invocation"]), address, cpus, console
-                )
+                took_part = compute(plan, missing, Recorder(folder, invocation), address, cpus, console)
             machines = list(({machine["node"]: machine for machine in machines} | took_part).values())
         with console.status("Writing the tables and the report" if report else "Writing the tables"):
-            Parts(folder).compact(manifest["invocation"])
+            Parts(folder).compact(invocation)
             finished = Run(folder, from_parts=True, recipes=recipes, datasets=datasets)
             seconds = round(time.monotonic() - started, 1)
             finished.manifest |= {"finished_at": _now(), "wall_seconds": seconds, "machines": machines}

@@ -53,7 +53,7 @@ def publish(run: Run, *, analyse: bool = True, report: bool = True, score_extern
         run.written.add(table)
     tables = ["cells", "rows", "experiments", "results", *(["summary", "claims"] if analyse else [])]
     for table in tables:
-        folder.write_table(table, getattr(run, table))
+        folder.write_table(table, getattr(run, table), SCHEMAS.get(table, ()))
     if score_external and has_external(run.manifest):
         from hfsweep import predictor
 

@@ -12,9 +12,11 @@ CONNECT_SECONDS = 6
 ANSWER_SECONDS = 15
 # In a process of its own, since nothing else can cut the call short.
 PROBE = """
-import sys, ray
+import os, sys, ray
 try:
-    ray._raylet.GcsClient(address=sys.argv[1]).get_all_node_info()
+    nodes = ray._raylet.GcsClient(address=sys.argv[1]).get_all_node_info().values()
+    if not any(os.path.exists(node.raylet_socket_name) for node in nodes):
+        print("this machine is none of its nodes. Run hfsweep on one, or use `ray job submit`.")
 except Exception as error:
     print(error)
 """
@@ -22,8 +24,10 @@ except Exception as error:
 
 def checked_address(given: str | None) -> str:
     address = given or os.environ.get("RAY_ADDRESS") or LOCAL
-    if address in (LOCAL, "auto"):
+    if address == LOCAL:
         return address
+    if address == "auto":
+        address = _last_started()
     host, _, port = address.rpartition(":")
     if "://" in address or not (host and port.isdecimal() and int(port) < 2**16):
         raise InputError(
@@ -43,3 +47,12 @@ def checked_address(given: str | None) -> str:
     if probe.returncode or probe.stdout.strip():
         raise InputError(f"cannot join the Ray cluster at {address}: {probe.stdout.strip()}")
     return address
+
+
+def _last_started() -> str:
+    from ray._private.services import get_ray_address_from_environment
+
+    try:
+        return str(get_ray_address_from_environment("auto", None))
+    except ConnectionError:
+        raise InputError("--address auto found no Ray cluster on this machine") from None

@@ -3,28 +3,24 @@
 import logging
 import os
 import secrets
-import shutil
 import site
-import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import ray
-from filelock import FileLock
-from ray._private import ray_constants
-from ray._raylet import AuthenticationTokenLoader
+from ray._private import ray_constants, services
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from hfsweep.engine.address import LOCAL
+from hfsweep.engine.janitor import Scratch, tidied_scratch
 from hfsweep.engine.signals import handled_by
 from hfsweep.errors import InputError
 
-SCRATCH_PREFIX = "hfsweep"
-MAX_SCRATCH_PATH = 35
-"""Ray keeps sockets below its temporary folder, and their paths are limited to about 100 bytes."""
 OBJECT_STORE_BYTES = 400_000_000
 
 
@@ -34,7 +30,7 @@ def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[None]
         if ray.is_initialized():
             pass  # The user's program has its own connection, and keeps it.
         elif address == LOCAL:
-            scratch = stack.enter_context(_scratch_folder())
+            scratch = stack.enter_context(tidied_scratch())
             stack.callback(AuthenticationTokenLoader.instance().reset_cache)
             stack.callback(ray.shutdown)
             _start_local(scratch, cpus or usable_cpus(), data_bytes)
@@ -50,7 +46,7 @@ def usable_cpus() -> int:
     return max(1, min(allowed, int(ray._private.utils.get_num_cpus(override_docker_cpu_warning=True))))
 
 
-def guarded_environment(home: Path) -> dict[str, str]:
+def _guarded_environment(home: Path) -> dict[str, str]:
     """For Ray processes that listen on loopback only and ask no outside address."""
     # Without this file a head node asks three cloud metadata services, even with usage statistics off.
     (home / "ray_bootstrap_config.yaml").write_text("{}")
@@ -63,12 +59,14 @@ def guarded_environment(home: Path) -> dict[str, str]:
     }
 
 
-def _start_local(scratch: Path, cpus: int, data_bytes: int) -> None:
+def _start_local(scratch: Scratch, cpus: int, data_bytes: int) -> None:
     AuthenticationTokenLoader.instance().reset_cache()  # This instance gets a token of its own.
+    in_our_group = partial(services.ConsolePopen, process_group=scratch.process_group)
     # Ray read its environment when it was imported, which the user's program may have done long ago.
     with (
-        patch.dict(os.environ, guarded_environment(scratch), RAY_AUTH_TOKEN=secrets.token_hex(32)),
+        patch.dict(os.environ, _guarded_environment(scratch.folder), RAY_AUTH_TOKEN=secrets.token_hex(32)),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        patch.object(services, "ConsolePopen", in_our_group),
     ):
         _init(
             LOCAL,
@@ -76,8 +74,9 @@ def _start_local(scratch: Path, cpus: int, data_bytes: int) -> None:
             num_gpus=0,
             object_store_memory=OBJECT_STORE_BYTES + 2 * data_bytes,
             include_dashboard=False,
-            _temp_dir=str(scratch),
-            _system_config={"enable_metrics_collection": False},
+            _temp_dir=str(scratch.folder),
+            # The second would take each worker out of our process group.
+            _system_config={"enable_metrics_collection": False, "process_group_cleanup_enabled": False},
         )
 
 
@@ -89,31 +88,11 @@ def _init(address: str, **options: Any) -> None:
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         # Ray's own answer to SIGTERM is to exit on the spot, with its processes half started.
         patch("ray._private.utils.set_sigterm_handler"),
+        # It would print a page for each worker that dies, which the dispatcher deals with and reports.
+        patch("ray._private.worker.listen_error_messages"),
     ):
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.CRITICAL, **options)
         except Exception as error:  # Ray raises the plain kind too.
             action = "start Ray" if address == LOCAL else f"join the Ray cluster at {address}"
             raise InputError(f"cannot {action}: {error}") from error
-
-
-@contextmanager
-def _scratch_folder() -> Iterator[Path]:
-    parent = Path(tempfile.gettempdir())
-    if len(os.fsencode(parent / f"{SCRATCH_PREFIX}12345678")) > MAX_SCRATCH_PATH:
-        parent = Path("/tmp")
-    _remove_abandoned(parent)
-    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=parent))
-    try:
-        with FileLock(folder / "in-use"):
-            yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _remove_abandoned(parent: Path) -> None:
-    """A driver that was killed could not tidy up. Its lock went with it."""
-    for mark in parent.glob(f"{SCRATCH_PREFIX}????????/ray_bootstrap_config.yaml"):
-        with suppress(OSError), FileLock(mark.with_name("in-use"), timeout=0):
-            if mark.stat().st_uid == os.getuid():
-                shutil.rmtree(mark.parent, ignore_errors=True)

@@ -33,7 +33,7 @@ class Interruption(ExitStack):
 
     def __enter__(self) -> Self:
         self.enter_context(handled_by(self._note))
-        # A signal to the whole process group also ends Ray, and whatever fails then is not the cause.
+        # A scheduler may signal Ray as well, and whatever fails then is not the cause.
         self.callback(self.check)
         return self
 

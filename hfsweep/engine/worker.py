@@ -6,7 +6,7 @@ import platform
 import time
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ray
 
@@ -20,20 +20,22 @@ REPORT_SECONDS = 0.25
 """Outcomes are sent after a unit if this long has passed, so silence means that one unit is taking long."""
 
 
+if TYPE_CHECKING:
+    Shared = ray.ObjectRef[tuple[Dataset, Mapping[str, ModuleSource]]]
+
+
 def machine() -> dict[str, Any]:
     return {"node": ray.util.get_node_ip_address(), "platform": platform.platform(), "cpus": os.cpu_count()}
 
 
 @lru_cache(maxsize=2)
-def _shared(reference: "ray.ObjectRef[Any]") -> Dataset:
-    plugins: Mapping[str, ModuleSource]
-    dataset: Dataset
+def _shared(reference: "Shared") -> Dataset:
     dataset, plugins = ray.get(reference)
     make_importable(plugins)
     return dataset
 
 
-def work(shared: "ray.ObjectRef[Any]", pickled_batch: bytes) -> Iterator[bytes]:
+def work(shared: "Shared", pickled_batch: bytes) -> Iterator[bytes]:
     """Lists of outcomes, pickled. The first is empty and says that the cells' time has started."""
     dataset = _shared(shared)
     batch: Batch = pickle.loads(pickled_batch)

@@ -42,7 +42,7 @@ def to_junit(comparison: Comparison) -> str:
     output = [_verdict(comparison), *comparison.differences, *comparison.notes]
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, output))
     ElementTree.indent(suites)
-    return ElementTree.tostring(suites, "utf-8", xml_declaration=True).decode() + "\n"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(suites, "unicode")}\n'
 
 
 def _verdict(comparison: Comparison) -> str:

@@ -108,13 +108,11 @@ class Folder:
     def write_json(self, name: str, content: Any) -> None:
         self.write(name, json.dumps(content, indent=1, ensure_ascii=False).encode())
 
-    def write_table(self, name: str, frame: pd.DataFrame) -> None:
+    def write_table(self, name: str, frame: pd.DataFrame, declared: Iterable[pa.Field] = ()) -> None:
         table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
         # A column without values has no type, which not every reader takes.
-        typed = [
-            field.with_type(pa.string()) if pa.types.is_null(field.type) else field for field in table.schema
-        ]
-        schema = pa.schema(typed, table.schema.metadata)
+        fields = {f.name: f.with_type(pa.string()) if pa.types.is_null(f.type) else f for f in table.schema}
+        schema = pa.schema(list((fields | {f.name: f for f in declared}).values()), table.schema.metadata)
         self.write_batches(f"{name}.parquet", schema, [table.cast(schema)])
 
     def write_batches(self, name: str, schema: pa.Schema, batches: Iterable[pa.Table]) -> None:

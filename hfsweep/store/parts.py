@@ -96,13 +96,12 @@ class Parts:
                 yield batch.filter(pc.is_in(batch["cell_id"], wanted))
 
     def write_plan(self, manifest: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
+        self._delete_all_but({*self.committed, *self._plans})  # What a crash left half written.
         stem = _stem(self.next_number, manifest["invocation"])
         for table in PLAN_TABLES:
             self.folder.write_table(f"{stem}.{table}", tables[table])
         self.folder.write_json(f"{stem}.plan.json", manifest)
-        # Also what a crash left half written or half deleted.
-        kept = set(self.committed)
-        self.folder.delete(f"{PARTS}/{name}" for name in self._sizes if name.partition(".")[0] not in kept)
+        self._delete_all_but(set(self.committed))
 
     def compact(self, invocation: str) -> None:
         """Merge many small parts into one. The old ones go only after it is committed."""
@@ -110,7 +109,10 @@ class Parts:
             for table, schema in SCHEMAS.items():
                 name = f"{_stem(self.next_number, invocation)}.{table}.parquet"
                 self.folder.write_batches(name, schema, self.gather(table, self.latest))
-            self.folder.delete(f"{PARTS}/{stem}.{file}" for stem in self.committed for file in PART_FILES)
+            self._delete_all_but(set(self._plans))
+
+    def _delete_all_but(self, stems: set[str]) -> None:
+        self.folder.delete(f"{PARTS}/{name}" for name in self._sizes if name.partition(".")[0] not in stems)
 
 
 def _stem(number: int, invocation: str) -> str:
