@@ -1,0 +1,130 @@
+"""The store against crashes, damage and other people's files. Ray plays no part."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from processes import assert_continues, assert_same_results, saved_cells, write_sweep
+from pyarrow import fs
+from support import run_inline
+
+import hfsweep
+from hfsweep import InputError
+from hfsweep.publishing import republish
+from hfsweep.runs import snapshot
+from hfsweep.store import parts
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    sweep = write_sweep(tmp_path_factory.mktemp("sweep"), learners=2, seeds=3)
+    run_inline(sweep, sweep.with_name("unbroken"))
+    return sweep
+
+
+@pytest.fixture
+def out(sweep, tmp_path):
+    return shutil.copytree(sweep.with_name("unbroken"), tmp_path / "run")
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_a_crash_before_any_rename_or_deletion(sweep, tmp_path, monkeypatch):
+    """A copy of the folder is what `kill -9` would leave at that moment."""
+    out, crashes = tmp_path / "run", []
+
+    def copy():
+        crashes.append(shutil.copytree(out, tmp_path / str(len(crashes))))
+
+    class Watched(fs.LocalFileSystem):
+        def move(self, source, target):
+            copy(), super().move(source, target)
+
+        def delete_file(self, path):
+            copy(), super().delete_file(path)
+
+    monkeypatch.setattr(parts, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(parts, "COMPACT_ABOVE", 2)
+    run_inline(sweep, out, seeds=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(fs, "LocalFileSystem", Watched)
+        run_inline(sweep, out)
+    assert len(list(out.glob("parts/*.results.parquet"))) == 1
+
+    saved = [len(saved_cells(crash)) for crash in crashes]
+    assert saved == sorted(saved) and set(saved) == {2, 4, 6}
+    for crash, count in zip(crashes, saved, strict=True):
+        left = snapshot(crash)
+        assert (len(left.results), len(left.predictions)) == (count, 80 * count)
+        assert_continues(sweep, crash, sweep.with_name("unbroken"))
+        assert not list(crash.glob("parts/*.tmp"))
+
+
+def cut_short(file):
+    file.write_bytes(file.read_bytes()[:-20])
+
+
+def flip_a_bit(file):
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage"),
+    [("*.results.parquet", cut_short), ("*.predictions.parquet", flip_a_bit), ("*.plan.json", cut_short)],
+)
+def test_a_damaged_part_is_named_and_the_remedy_works(sweep, out, pattern, damage):
+    damaged = max(out.glob(f"parts/{pattern}"), key=lambda file: file.stat().st_size)
+    damage(damaged)
+    before = contents(out / "parts")
+    with pytest.raises(InputError, match=f"{damaged.name} is damaged.*Move it out"):
+        republish(str(out))
+    assert contents(out / "parts") == before
+    damaged.unlink()
+    assert_continues(sweep, out, sweep.with_name("unbroken"))
+
+
+@pytest.mark.parametrize("name", ["results.parquet", "manifest.json"])
+def test_a_damaged_top_level_file_is_named_and_rebuilt(sweep, out, name):
+    cut_short(out / name)
+    with pytest.raises(InputError, match=f"(?s){name} is damaged.*hfsweep report"):
+        snapshot(out)
+    assert_continues(sweep, out, sweep.with_name("unbroken"))
+
+
+@pytest.mark.parametrize("name", ["thesis.docx", "results.parquet", "manifest.json", "parts/bolts.csv"])
+def test_a_folder_with_other_files_is_left_alone(sweep, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"holds other files .{name}"):
+        run_inline(sweep, tmp_path)
+    with pytest.raises(InputError, match="is a file"):
+        run_inline(sweep, tmp_path / name)
+    assert contents(tmp_path) == {tmp_path / name: b"mine"}
+
+
+def test_a_smaller_sweep_deletes_nothing_and_neither_do_the_users_notes(sweep, out):
+    (out / "notes.txt").write_text("mine")
+    (out / "parts/000001-notes.txt").write_text("mine")
+    run_inline(sweep, out, seeds=1)
+    assert len(pd.read_parquet(out / "results.parquet")) == 2
+    assert run_inline(sweep, out).manifest["reused"] == 6
+    assert_same_results(out, sweep.with_name("unbroken"))
+    assert len(list(out.rglob("*notes.txt"))) == 2
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_later_format_is_neither_read_nor_written(sweep, out, finished):
+    for file in (out / "manifest.json", *out.glob("parts/*.json")):
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 2}))
+    if not finished:
+        (out / "manifest.json").unlink()
+    before = contents(out)
+    for use in (hfsweep.load, lambda out: run_inline(sweep, out)):
+        with pytest.raises(InputError, match="from a later hfsweep"):
+            use(out)
+    assert contents(out) == before
