@@ -95,7 +95,7 @@ def miss_text(claim: Row) -> str:
 def verdicts(claim: Row, rerun: str, leak_free: str) -> list[str | Span]:
     """The three verdicts in a row, each followed by its evidence where there is any."""
     miss = miss_text(claim)
-    evidence = (f"{miss} points" if miss else "", rerun, leak_free)
+    evidence = (f"row off {miss} points" if miss else "", rerun, leak_free)
     parts: list[str | Span] = []
     for question, numbers in zip(QUESTIONS, evidence, strict=True):
         said = verdict(claim, question)

@@ -1,6 +1,6 @@
 """What a report is made of. It holds plain text only; each format escapes that text in its own way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -54,7 +54,7 @@ class Table:
     """Each row maps the column headings to its cells; the first row decides the columns."""
 
     caption: Text
-    rows: Sequence[dict[str, Cell]]
+    rows: Sequence[Mapping[str, Cell]]
 
     @property
     def columns(self) -> dict[str, bool]:
@@ -67,6 +67,7 @@ class Drawing:
     svg: bytes
     width: int  # CSS pixels
     height: int
+    for_phone: "Drawing | None" = None
 
 
 @dataclass(frozen=True)

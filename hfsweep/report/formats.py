@@ -18,7 +18,7 @@ FILTER_FROM_ROWS = 9
 # Whatever can begin markup in GitHub's Markdown, mathematics, emoji and bare links included.
 # An underscore inside a word cannot, and column names are full of those.
 MARKUP = re.compile(r"[\\`*\[\]|$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|!$|(?<=www)\.", re.IGNORECASE)
-LIST_MARKER = re.compile(r"^(\s*\d*)([-+=.)])(?=[-=\s]|$)")
+LIST_MARKER = re.compile(r"^(\s*(?:\d+(?=[.)])|(?=[-+=])))(.)(?=[-=\s]|$)")
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 

@@ -40,7 +40,7 @@ class Board:
 
     @property
     def baseline(self) -> pd.Series:
-        return self.entries[self.entries["learner"] == "baseline"].sort_values("leaks").iloc[0]
+        return self.entries[self.entries["learner"] == "baseline"].sort_values("leaks", kind="stable").iloc[0]
 
     @property
     def models(self) -> pd.DataFrame:
@@ -63,15 +63,6 @@ class DataSet:
 
     def part_of(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[(table["dataset"] == self.name) & (table["data_id"] == self.data_id)]
-
-    def find(self, candidate_id: str) -> tuple[Board, str]:
-        """A candidate's board, and its name there."""
-        return next(
-            (board, entry.name)
-            for board in self.boards
-            for entry in rows_of(board.entries)
-            if entry.candidate_id == candidate_id
-        )
 
 
 class Study:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.report.document import Number, Span
+from hfsweep.report.privacy import without_folders
 
 LEAK_SIGN = "†"
 LEAK_NOTE = (
@@ -81,7 +82,7 @@ def duration(seconds: float) -> str:
 
 
 def setting(value: Any) -> str:
-    """A JSON value without JSON's quotation marks."""
+    """A JSON value without JSON's quotation marks, or a path's folders."""
     if isinstance(value, dict):
         return ", ".join(
             f"{key}=({setting(item)})" if isinstance(item, dict) else f"{key}={setting(item)}"
@@ -89,7 +90,7 @@ def setting(value: Any) -> str:
         )
     if isinstance(value, list):
         return f"[{', '.join(map(setting, value))}]"
-    return value if isinstance(value, str) else json.dumps(value)
+    return without_folders(value) if isinstance(value, str) else json.dumps(value)
 
 
 def marked(name: str, leaks: str | bool) -> list[str | Span]:

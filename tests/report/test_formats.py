@@ -1,5 +1,6 @@
 """Whatever a user names a thing, it is shown as that text and nothing else."""
 
+import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -85,6 +86,16 @@ def test_charts_hold_names_as_text(name):
     for drawing in drawings:
         texts = [element.text for element in ElementTree.fromstring(drawing.svg).findall(".//{*}text")]
         assert one_line(name) in texts
+
+
+def test_a_far_value_is_written_at_the_edge_and_does_not_squeeze_the_scale():
+    lines = [
+        Line("accuracy", {"claimed": (0.98,), "leak_free": (0.84, 0.8, 0.88)}),
+        Line("recall", {"claimed": (0.99,), "leak_free": (0.12, 0.07, 0.19)}, sets_scale=False),
+    ]
+    texts = list(ElementTree.fromstring(interval_chart(lines, "axis", {}, percent=True).svg).itertext())
+    assert "← 12%" in texts
+    assert min(float(text[:-1]) for text in texts if re.fullmatch(r"[\d.]+%", text)) == 80
 
 
 def test_the_users_matplotlib_settings_change_no_byte():

@@ -104,6 +104,22 @@ def test_only_a_paper_with_one_seed_and_two_variants_of_its_data(tmp_path, paper
     assert "training accuracy" in markdown
 
 
+def test_a_paper_without_claims_reports_its_reruns(tmp_path):
+    (tmp_path / "paper.yaml").write_text(re.sub(r"claims: .*", "claims: []", PAPER))
+    markdown, _ = read(run_inline(tmp_path / "paper.yaml", tmp_path / "run"))
+    assert "The only leak-free candidate is <b>naive_bayes</b>" in markdown
+
+
+def test_a_row_filter_names_no_patient(tmp_path):
+    frame = toy_frame().assign(patient=[f"Patient-{number}" for number in range(120)])
+    data = {"name": "toy", "frame": frame, "target": "died", "id": "patient"}
+    markdown, _ = read(
+        run_inline(sweep(datasets=[data | {"where": {"patient": list(frame.patient[:90])}}]), tmp_path)
+    )
+    assert "90 used of 120" in markdown
+    assert "Patient-" not in markdown
+
+
 def test_margins_have_no_calibration_and_say_why(tmp_path):
     markdown, _ = read(run_inline(sweep(learners=["svm"]), tmp_path))
     assert "data-1-roc.svg" in markdown

@@ -17,7 +17,7 @@ from hfsweep.report.wording import one_line
 
 # Blue and orange are Okabe and Ito's, which colour-blind readers can tell apart.
 BLUE, ORANGE, INK, GREY, PALE = "#0072b2", "#d55e00", "#1c2128", "#59626d", "#e6e9ec"
-WIDE, SMALL = 840, 400
+WIDE, SMALL, PHONE = 840, 400, 370
 LETTER = 5.9  # mean width in pixels of a letter of a label
 
 # Charts are laid out at 72 dots to the inch, so that a point is a pixel.
@@ -60,7 +60,9 @@ def drawing(draw: Callable[P, Figure]) -> Callable[P, Drawing]:
     def saved(*args: P.args, **kwargs: P.kwargs) -> Drawing:
         svg = io.StringIO()
         with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            warnings.filterwarnings(
+                "ignore", "Glyph .* missing from font|Matplotlib currently does not support"
+            )
             figure = draw(*args, **kwargs)
             figure.savefig(svg, format="svg", metadata=NO_METADATA)
         width, height = (round(side) for side in figure.bbox.size)
@@ -80,10 +82,10 @@ def canvas(
     return figure, figure.add_axes(box)
 
 
-def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
+def write(figure: Figure, x: float, y: float, text: str, va: str = "center_baseline", **style: Any) -> None:
     """Put text at a pixel position, counted from the top left."""
     width, height = figure.bbox.size
-    figure.text(x / width, 1 - y / height, text, **{"va": "center_baseline"} | style)
+    figure.text(x / width, 1 - y / height, text, va=va, **style)
 
 
 def text_width(texts: Iterable[str]) -> float:

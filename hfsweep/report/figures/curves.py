@@ -10,13 +10,13 @@ from matplotlib.ticker import MaxNLocator
 
 from hfsweep.report.figures.canvas import BLUE, GREY, INK, SMALL, canvas, drawing, fit
 
-LOOKS = [
+LOOKS: list[tuple[str, Any, str]] = [
     (BLUE, "-", "o"),
     ("#009e73", "--", "s"),
     ("#cc79a7", "-.", "^"),
     (INK, (0, (5, 1, 1, 1, 1, 1)), "v"),
 ]
-REFERENCE_DASHES = [":", (0, (6, 3))]
+REFERENCE_DASHES: list[Any] = [":", (0, (6, 3))]
 PLOT_HEIGHT, LEGEND_LINE = 270, 16
 UNIT = (-0.01, 1.01)
 
@@ -45,7 +45,12 @@ def curve_chart(
     handles: list[Line2D] = []
     for curve in curves:
         colour, dash, marker = LOOKS[curve.look % len(LOOKS)]
-        look = {"color": colour, "linestyle": dash, "marker": marker if dots else "", "markersize": 4}
+        look: dict[str, Any] = {
+            "color": colour,
+            "linestyle": dash,
+            "marker": marker if dots else "",
+            "markersize": 4,
+        }
         handles += axes.plot(curve.x, curve.y, linewidth=1.6, zorder=9 - len(handles), **look)
     for curve, dash in zip(references, REFERENCE_DASHES, strict=False):
         handles += axes.plot(curve.x, curve.y, color=GREY, linestyle=dash, linewidth=1)

@@ -1,6 +1,7 @@
 """Charts that are grids of names: heat maps, and the columns of a data set side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from hfsweep.report.figures.canvas import GREY, INK, WIDE, canvas, drawing, fit, text_width, write
+from hfsweep.report.document import Drawing
+from hfsweep.report.figures.canvas import GREY, INK, PHONE, WIDE, canvas, drawing, fit, text_width, write
 
 # Neither is blue or orange, which elsewhere mean leak-free and leaky.
 NEGATIVE, POSITIVE = "#b4bcc6", "#5b3a8e"
-ROW, BAR, PANELS_ACROSS = 25, 15, 4
+ROW, BAR = 25, 15
 
 
 @drawing
@@ -58,18 +60,25 @@ def heat_map(values: pd.DataFrame, texts: pd.DataFrame, colours: str, limits: tu
     return figure
 
 
+def distributions(columns: Sequence[dict[str, Any]], negative: str, positive: str) -> Drawing:
+    """For each column of a data card, each class's share in each band."""
+    wide, narrow = (_panels(columns, negative, positive, *layout) for layout in [(WIDE, 4), (PHONE, 2)])
+    return replace(wide, for_phone=narrow)
+
+
 @drawing
-def distributions(columns: Sequence[dict[str, Any]], negative: str, positive: str) -> Figure:
-    """For each column of a data card, each class's share in each band. One axes holds all the panels,
-    as an axes for each would take ten times as long."""
-    panel, top = WIDE / PANELS_ACROSS, 28.0
+def _panels(
+    columns: Sequence[dict[str, Any]], negative: str, positive: str, width: int, abreast: int
+) -> Figure:
+    """One axes holds all the panels, as an axes for each is slow."""
+    panel, top = width / abreast, 44.0
     origins = []
-    for start in range(0, len(columns), PANELS_ACROSS):
-        across = columns[start : start + PANELS_ACROSS]
+    for start in range(0, len(columns), abreast):
+        across = columns[start : start + abreast]
         origins += [(panel * place, top) for place in range(len(across))]
         top += 36 + BAR * max(len(column["distribution"]["labels"]) for column in across)
-    figure, axes = canvas(WIDE, top, 0, 0, 0, 0)
-    axes.set(xlim=(0, WIDE), ylim=(top, 0))
+    figure, axes = canvas(width, top, 0, 0, 0, 0)
+    axes.set(xlim=(0, width), ylim=(top, 0))
     axes.set_axis_off()
 
     bars: dict[str, list[list[tuple[float, float]]]] = {"negative": [], "positive": []}
@@ -87,9 +96,9 @@ def distributions(columns: Sequence[dict[str, Any]], negative: str, positive: st
     for offset, (side, name, colour) in enumerate(
         [("negative", negative, NEGATIVE), ("positive", positive, POSITIVE)]
     ):
-        x = 4 + 2 * panel * offset
-        axes.add_collection(PolyCollection([*bars[side], _box(x, 8, 18, 8)], color=colour, linewidth=0))
-        write(figure, x + 24, 12, fit(name, 2 * panel - 40), size=11)
+        y = 4 + 16 * offset
+        axes.add_collection(PolyCollection([*bars[side], _box(4, y, 18, 8)], color=colour, linewidth=0))
+        write(figure, 28, y + 4, fit(name, width - 40), size=11)
     return figure
 
 

@@ -1,7 +1,7 @@
 """Estimates with their intervals, one line each: claims, leaks closed in turn, leaderboards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,12 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from hfsweep.report.document import Drawing
 from hfsweep.report.figures.canvas import (
     BLUE,
     GREY,
     INK,
     ORANGE,
     PALE,
+    PHONE,
     WIDE,
     canvas,
     drawing,
@@ -32,8 +34,8 @@ MARKS: dict[Mark, dict[str, Any]] = {
     "leak_free": {"color": BLUE, "marker": "o", "markersize": 6, "zorder": 3},
     "baseline": {"color": GREY, "marker": "x", "markersize": 6, "zorder": 2},
 }
-LINE, TOP, BOTTOM, LABELS = 22, 28, 44, 300
-KEY = 12  # the line of the legend and the columns' headings
+LINE, PHONE_LINE, TOP, BOTTOM, LABELS = 22, 17, 28, 44, 300
+KEY = 12  # the height of the legend and of the columns' headings
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,20 @@ class Line:
     label: str
     marks: dict[Mark, tuple[float, ...]] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)  # written to the right, under these headings
+    sets_scale: bool = True  # if not, a value far below the others is written at the edge
+
+
+def interval_chart(
+    lines: Sequence[Line], axis: str, legend: dict[Any, str], percent: bool = False, phone: bool = True
+) -> Drawing:
+    drawn = {mark for line in lines for mark, values in line.marks.items() if np.isfinite(values).any()}
+    legend = {mark: name for mark, name in legend.items() if mark in drawn and drawn != {"leak_free"}}
+    wide = _side_by_side(lines, axis, legend, percent)
+    return replace(wide, for_phone=_stacked(lines, axis, legend, percent)) if phone else wide
 
 
 @drawing
-def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str], percent: bool = False) -> Figure:
+def _side_by_side(lines: Sequence[Line], axis: str, legend: dict[Mark, str], percent: bool) -> Figure:
     labels = [fit(line.label, LABELS if line.marks else WIDE - 40) for line in lines]
     indent = 0 if all(line.marks for line in lines) else 10
     left = 20 + indent + text_width(label for label, line in zip(labels, lines, strict=True) if line.marks)
@@ -54,21 +66,15 @@ def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str], per
     widths = {
         name: 12 + text_width([name, *(line.columns.get(name, "") for line in lines)]) for name in headings
     }
-    right, top = 14 + sum(widths.values()), TOP
-    figure, axes = canvas(WIDE, top + LINE * len(lines) + BOTTOM, left, BOTTOM, right, top)
-    axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=axis)
-    axes.spines["left"].set_visible(False)
-    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
-    if percent:
-        axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:zg}%")
-    axes.grid(axis="x")
+    right = 14 + sum(widths.values())
+    figure, axes = canvas(WIDE, TOP + LINE * len(lines) + BOTTOM, left, BOTTOM, right, TOP)
+    _plot(axes, lines, axis, percent)
 
     for position, (label, line) in enumerate(zip(labels, lines, strict=True)):
-        y = top + LINE * (position + 0.5)
+        y = TOP + LINE * (position + 0.5)
         if line.marks:
             write(figure, 4 + indent, y, label)
         else:
-            axes.axhspan(position - 0.5, position + 0.5, color="white", linewidth=0, zorder=1.2)
             write(figure, 4, y + 2, label, weight="bold")
     x = WIDE - right + 10
     for name, width in widths.items():
@@ -76,31 +82,80 @@ def interval_chart(lines: Sequence[Line], axis: str, legend: dict[Any, str], per
         for position, line in enumerate(lines):
             text = line.columns.get(name, "")
             alarm = {"color": ORANGE, "weight": "bold"} if text.partition(",")[0] == "no" else {}
-            write(figure, x + width / 2, top + LINE * (position + 0.5), text, ha="center", size=11, **alarm)
+            write(figure, x + width / 2, TOP + LINE * (position + 0.5), text, ha="center", size=11, **alarm)
         x += width
-
-    guides = [position for position, line in enumerate(lines) if line.marks]
-    axes.hlines(guides, 0, 1, PALE, transform=axes.get_yaxis_transform(), linewidth=0.5, zorder=1)
-    drawn = [mark for mark in legend if _draw(axes, lines, mark)]
     x = 9
-    for mark in drawn if drawn != ["leak_free"] else ():
-        figure.add_artist(Line2D([x / WIDE], [1 - KEY / figure.bbox.height], **MARKS[mark]))
-        write(figure, x + 9, KEY, legend[mark], size=11)
-        x += 26 + 0.87 * text_width([legend[mark]])
+    for mark, name in legend.items():
+        _key(figure, x, KEY, mark, name)
+        x += 28 + 0.87 * text_width([name])
     return figure
 
 
-def _draw(axes: Axes, lines: Sequence[Line], mark: Mark) -> bool:
-    """Draw one kind of mark on all lines at once; say whether there was any."""
+@drawing
+def _stacked(lines: Sequence[Line], axis: str, legend: dict[Mark, str], percent: bool) -> Figure:
+    """For a phone: the words stand above their marks, which then have the whole width."""
+    rows: list[tuple[Line, dict[str, Any]]] = []
+    for line in lines:
+        rows.append((Line(fit(line.label, PHONE - 20)), {} if line.marks else {"weight": "bold"}))
+        rows += [(replace(line, label=""), {})] if line.marks else []
+        notes = [f"{name}{':' * (name[-1] != '?')} {text}" for name, text in line.columns.items() if text]
+        rows += [(Line(" · ".join(notes)), {"size": 10, "color": GREY, "va": "baseline"})] if notes else []
+    top = 8 + PHONE_LINE * len(legend)
+    figure, axes = canvas(PHONE, top + PHONE_LINE * len(rows) + BOTTOM, 14, BOTTOM, 16, top)
+    _plot(axes, [row for row, _ in rows], axis, percent)
+    for position, (row, style) in enumerate(rows):
+        write(figure, 2, top + PHONE_LINE * (position + 0.6), row.label, **style)
+    for position, (mark, name) in enumerate(legend.items()):
+        _key(figure, 7, PHONE_LINE * (position + 0.5), mark, name)
+    return figure
+
+
+def _key(figure: Figure, x: float, y: float, mark: Mark, name: str) -> None:
+    figure.add_artist(Line2D([x / figure.bbox.width], [1 - y / figure.bbox.height], **MARKS[mark]))
+    write(figure, x + 9, y, name, size=11)
+
+
+def _plot(axes: Axes, lines: Sequence[Line], axis: str, percent: bool) -> None:
+    def written(value: float, _: Any = None) -> str:
+        return f"{100 * value:z.4g}%" if percent else f"{value:z.4g}"
+
+    axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=axis)
+    axes.spines["left"].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    if percent:
+        axes.xaxis.set_major_formatter(written)
+    # The grid leaves out the headings, which run across it.
+    across, marked = axes.get_yaxis_transform(), np.array([bool(line.marks) for line in lines])
+    axes.grid(axis="x")
+    axes.barh(np.flatnonzero(~marked), 1, 1, color="white", linewidth=0, transform=across, zorder=1)
+    axes.hlines(np.flatnonzero(marked), 0, 1, PALE, transform=across, linewidth=0.5, zorder=1)
+
+    scale = [value for line in lines if line.sets_scale for values in line.marks.values() for value in values]
+    floor = min(filter(np.isfinite, scale), default=-np.inf)
+    shown = []
+    for mark, look in MARKS.items():
+        y, value, low, high = _points(lines, mark)
+        below = value < floor
+        for height, far in zip(y[below], value[below], strict=True):
+            text = f"← {written(round(far, 2))}"
+            axes.text(
+                0, height, text, transform=across, color=look["color"], weight="bold", size=11, va="center"
+            )
+        axes.plot(value[~below], y[~below], linestyle="", clip_on=False, **look)
+        if (bounded := ~below & np.isfinite(low + high)).any():
+            axes.hlines(y[bounded], low[bounded], high[bounded], look["color"], linewidth=1.6)
+        shown += [*value[~below], *low[bounded], *high[bounded]]
+    if shown:
+        margin = 0.04 * max(max(shown) - min(shown), 0.1)
+        axes.set_xlim(min(shown) - margin, max(shown) + margin)
+
+
+def _points(lines: Sequence[Line], mark: Mark) -> Any:
+    """Heights, values, lower and upper bounds of one kind of mark, so that one call draws them all."""
     points = np.full((len(lines), 4), np.nan)
     for position, line in enumerate(lines):
         values = line.marks.get(mark, ())
         paired = "rerun" in line.marks and "leak_free" in line.marks
         shift = {"rerun": -0.21, "leak_free": 0.21}.get(mark, 0) if paired else 0
         points[position, : 1 + len(values)] = position + shift, *values
-    y, value, low, high = points[np.isfinite(points[:, 1])].T
-    bounded = np.isfinite(low + high)
-    if bounded.any():
-        axes.hlines(y[bounded], low[bounded], high[bounded], MARKS[mark]["color"], linewidth=1.6)
-    axes.plot(value, y, linestyle="", clip_on=False, **MARKS[mark])
-    return len(y) > 0
+    return points[np.isfinite(points[:, 1])].T

@@ -16,28 +16,36 @@ FEW_EVENTS = 10
 
 
 def data_card(dataset: DataSet, drawn: bool) -> list[Block]:
-    card = dataset.card | {"name": dataset.label}
+    card: dict[str, Any] = dataset.card | {"name": dataset.label}
     users = ["the sweep"] * dataset.in_sweep + dataset.papers
     facts = _facts(card) | {"Used by": listed(users) if dataset.papers else ""}
-    cautions: list[Text] = [*card["traps"], *(finding["text"] for finding in card["findings"])]
+    cautions = [*map(_with_code, card["traps"]), *(finding["text"] for finding in card["findings"])]
+    warnings: list[Block] = [Paragraph(Span("Beware", "strong")), Bullets(cautions)] if cautions else []
     return [
         Facts([(name, text) for name, text in facts.items() if text]),
-        *([Paragraph(Span("Beware", "strong")), Bullets(cautions)] if cautions else []),
+        *warnings,
         *(_charts(card, dataset.anchor) if drawn else []),
         Folded(f"All {counted(len(card['columns']), 'column')}", [_columns(card)]),
     ]
 
 
+def _with_code(trap: str) -> Text:
+    """The catalogue puts names in backticks. Findings quote users' own names, and so stay as they are."""
+    return [Span(part, "code" if position % 2 else "plain") for position, part in enumerate(trap.split("`"))]
+
+
 def _facts(card: dict[str, Any]) -> dict[str, Text]:
     rows, positives, events = card["rows"], card["positives"], card["events_per_predictor"]
-    left_out = "; ".join(f"{counted(part['rows'], 'row')}: {part['reason']}" for part in card["left_out"])
+    left_out = "; ".join(f"{counted(part['rows'], 'row')} for {part['reason']}" for part in card["left_out"])
+    left_out = left_out.replace("`where`", "the filter")
     gaps = sorted((column for column in card["columns"] if column["missing"]), key=lambda c: -c["missing"])
     return {
         "Source": without_folders(card["source"] or ""),
         "Credit": card["credit"],
         "Licence": card["licence"],
-        "Read with": setting(card["settings"]),
-        "Rows": f"{rows:,} used of {card['file_rows']:,}." + (f" Left out, {left_out}." if left_out else ""),
+        # A row filter may list patients by number. "Rows" names its columns.
+        "Read with": setting({key: value for key, value in card["settings"].items() if key != "where"}),
+        "Rows": f"{rows:,} used of {card['file_rows']:,}." + (f" Left out: {left_out}." if left_out else ""),
         "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
         f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}.",
         "Events per predictor": f"{decimal(events, '.1f')}, with {counted(card['predictors'], 'predictor')}."

@@ -12,7 +12,7 @@ from hfsweep.report.figures.intervals import Line, Mark, interval_chart
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, capital, known, number, whole
 
-LINES_PER_CHART, MOST_CHARTS = 32, 8
+LINES_PER_CHART, MOST_CHARTS = 40, 6
 HOW_TO_READ = (
     "A claim is reproduced if its diamond lies within the orange range, and holds if it is no better than "
     "the blue 95% interval allows."
@@ -56,7 +56,7 @@ def claim_line(claim: Row, label: str, columns: dict[str, str]) -> Line:
     return Line(label, marks, columns)
 
 
-def claims_chart(lines: list[Line], claims: pd.DataFrame, **more: str) -> Drawing:
+def claims_chart(lines: list[Line], claims: pd.DataFrame, phone: bool = True, **more: str) -> Drawing:
     figures = claims["figure"].unique()
     sign = f" {LEAK_SIGN}" if (claims["leaks"] != "").any() else ""
     legend = {
@@ -65,9 +65,8 @@ def claims_chart(lines: list[Line], claims: pd.DataFrame, **more: str) -> Drawin
         "leak_free": "rerun without leaks",
     }
     axis = capital(figures[0]) if len(figures) == 1 else "Value of the metric"
-    return interval_chart(
-        lines, axis, legend | more, percent=claims["printed"].str.endswith("%").mean() > 0.5
-    )
+    percent = claims["printed"].str.endswith("%").mean() > 0.5
+    return interval_chart(lines, axis, legend | more, percent, phone)
 
 
 def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figure]:
@@ -89,7 +88,9 @@ def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figur
             ]
         name = title + (f" ({page + 1} of {pages})" if pages > 1 else "")
         caption = HOW_TO_READ + " The table has the rest." * (page == MOST_CHARTS - 1 < pages - 1)
-        figures.append(Figure(f"{stem}-claims-{page + 1}", name, caption, claims_chart(lines, part)))
+        figures.append(
+            Figure(f"{stem}-claims-{page + 1}", name, caption, claims_chart(lines, part, phone=False))
+        )
     return figures
 
 
@@ -128,6 +129,11 @@ def _bounds(claim: Row, low: float, high: float) -> str:
     return f"{like_printed(claim, low)} to {like_printed(claim, high)}" if known(low) and known(high) else ""
 
 
+def _table_row(claim: Row) -> Text:
+    of_class = "" if claim.positive else ", negative class"
+    return [subject(claim), Span(f" {claim.source}; {claim.split} rows{of_class}", "below")]
+
+
 def matrices_table(claims: pd.DataFrame) -> Table:
     """The confusion matrix behind each table row that prints enough figures to single one out."""
     rows: list[dict[str, Cell]] = []
@@ -135,14 +141,17 @@ def matrices_table(claims: pd.DataFrame) -> Table:
         claim = rows_of(figures)[0]
         if len(figures) >= TELLING_FIGURES:
             fits = Span("fits", "yes") if (figures["miss"] == 0).all() else Span("nearest only", "no")
+            counts = {
+                name.upper(): whole(getattr(claim, f"nearest_{name}")) for name in ("tp", "fn", "fp", "tn")
+            }
             rows.append(
-                {"Model": [subject(claim), Span(f" {claim.source}; {claim.split} rows", "below")]}
-                | {"Rows": whole(claim.test_rows)}
-                | {
-                    name.upper(): whole(getattr(claim, f"nearest_{name}"))
-                    for name in ("tp", "fn", "fp", "tn")
+                {
+                    "Model": _table_row(claim),
+                    "Rows": whole(claim.test_rows),
+                    **counts,
+                    "Matrix": fits,
+                    "Read": claim.nearest_reading,
                 }
-                | {"Matrix": fits, "Read": claim.nearest_reading}
             )
     caption = "Confusion matrices recovered from the printed figures: positives found (TP) and missed (FN), "
     return Table(
@@ -159,6 +168,5 @@ def reasons_table(claims: pd.DataFrame) -> Table:
         tested = figures[figures["split"] == "test"]
         reasons = dict.fromkeys([*misses, *figures["reproduced_why"], *tested["holds_why"], claim.note])
         if text := " ".join(reason for reason in reasons if isinstance(reason, str) and reason):
-            model: Text = [claim.model, Span(f" {claim.source}; {claim.split} rows", "below")]
-            rows.append({"Model": model, "Remarks": text})
+            rows.append({"Model": _table_row(claim), "Remarks": text})
     return Table("Why rows are inconsistent or unchecked, and other remarks.", rows)

@@ -32,7 +32,7 @@ def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
     results: list[Block] = []
     for position, board in enumerate(dataset.boards):
         results += _board(study, dataset, board, drawn, detailed=position == 0)
-    results += _external(study, dataset) + effort_details(study, dataset, drawn)
+    results += effort_details(study, dataset, drawn)
     if not dataset.boards:
         results.insert(0, Paragraph("There is no result to rank on this data set.", "note"))
     elif not dataset.in_sweep:
@@ -49,18 +49,17 @@ def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: 
     sections: list[Block] = [Section(f"Leaderboard: {validation}", blocks)]
     if detailed:
         sections += selection_section(study, board) + leader_section(study, dataset, board, drawn)
-    return sections
+    return sections + _external(study, dataset, board)
 
 
-def _external(study: Study, dataset: DataSet) -> list[Block]:
-    cohort = dataset.part_of(study.external)
+def _external(study: Study, dataset: DataSet, board: Board) -> list[Block]:
+    cohort = dataset.part_of(study.external).merge(board.entries[["candidate_id", "name"]], on="candidate_id")
     if cohort.empty:
         return []
     first = cohort.iloc[0]
-    board, name = dataset.find(first["candidate_id"])
     found = {row.metric: estimate(row.mean, row.low, row.high) for row in rows_of(cohort)}
     table = Table(
-        f"{name}, refitted on all rows of {dataset.label} and tested once on an external cohort of "
+        f"{first['name']}, refitted on all rows of {dataset.label} and tested once on an external cohort of "
         f"{counted(first['rows'], 'row')}, {first['positives']:,} of them positive. Intervals are 95%.",
         [
             {

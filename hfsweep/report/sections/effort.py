@@ -60,7 +60,7 @@ def _tuning(history: pd.DataFrame, leaky: bool, stem: str) -> list[Block]:
         for start in range(0, len(curves), len(LOOKS))
     ]
     note = "These are the scores that the search saw within the training rows, averaged over folds. They are "
-    note += "optimistic, and no result rests on them." + (f" {LEAK_NOTE}" if leaky else "")
+    note += "optimistic, and no reported score is taken from them." + (f" {LEAK_NOTE}" if leaky else "")
     return [
         Paragraph(note, "note"),
         Gallery(figures),

@@ -1,6 +1,7 @@
 """The first screen: what works, how sure that is, and which published claims stand."""
 
 import json
+from dataclasses import replace
 
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.claims import QUESTIONS, like_printed, miss_text, rerun_text, subject, tally
@@ -37,7 +38,7 @@ ALARMS = ("gives_label_away", "external_overlap")
 
 
 def findings_section(study: Study) -> Section:
-    swept = [dataset for dataset in study.datasets if dataset.in_sweep]
+    swept = [dataset for dataset in study.datasets if dataset.in_sweep or study.claims.empty]
     blocks = gap_warning(study)
     if swept:
         blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(study, dataset)]))
@@ -57,7 +58,8 @@ def findings_section(study: Study) -> Section:
 def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
     rows, positives = dataset.card["rows"], dataset.card["positives"]
     sentences = []
-    for board in dataset.boards or [None]:
+    boards: list[Board | None] = [*dataset.boards] or [None]
+    for board in boards:
         about = (
             f"{counted(rows, 'row')}, {positives / rows:.0%} positive: "
             f"{outcome_text(dataset.card, 'positive')}"
@@ -88,7 +90,7 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
     guessing = decimal(board.baseline["mean"], ".2f")
     several = winner["contenders"] > 1
     parts: Sentence = []
-    if board.baseline["standing"] != "worse" and len(board.models):
+    if board.baseline["standing"] in ("leader", "better", "tied") and len(board.models):
         parts += [Span("No model is clearly better than guessing.", "no"), " "]
     parts += [
         f"The best of {winner['contenders']:,} candidates is "
@@ -148,7 +150,7 @@ def _claims(study: Study) -> list[Block]:
 
 def _in_short(claim: Row) -> Sentence:
     found = [
-        f"{rerun_text(claim)} as published" if known(claim.rerun) else "",
+        f"{rerun_text(claim)} with its protocol" if known(claim.rerun) else "",
         f"{like_printed(claim, claim.leak_free)} without leaks" if known(claim.leak_free) else "",
     ]
     reruns = f"our reruns give {listed(filter(None, found))}" if any(found) else "no rerun gives this figure"
@@ -184,12 +186,13 @@ def _overview(study: Study) -> list[Block]:
             if miss := miss_text(claim):
                 columns["possible?"] = f"no, {miss}"
             label += "" if claim.figure == usual else f": {claim.figure}"
-            lines.append(claim_line(claim, label, columns | {"our model": claim.fidelity}))
+            line = claim_line(claim, label, columns | {"our model": claim.fidelity})
+            lines.append(replace(line, sets_scale=claim.figure == usual))
     if not lines:
         return []
     caption = f"{HOW_TO_READ} It is possible if some confusion matrix gives its table row."
     if (shown["possible"] == "no").any():
-        caption += " If none does, the nearest misses by the percentage points shown."
+        caption += " If none does, the nearest misses a figure of that row by the percentage points shown."
     caption += " A dash means unchecked." if (shown[list(QUESTIONS)] == "unchecked").any(axis=None) else ""
     caption += f" {LEAK_NOTE}" if (shown["leaks"] != "").any() else ""
     caption += (

@@ -13,7 +13,6 @@ from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import LEAK_SIGN, decimal, estimate, known, number, whole
 
 MOST_DRAWN = 6
-NOTABLE_COST = 0.03
 
 
 def ladder_blocks(headlines: pd.DataFrame, ladder: pd.DataFrame, paper: str, stem: str) -> list[Block]:
@@ -29,7 +28,8 @@ def ladder_blocks(headlines: pd.DataFrame, ladder: pd.DataFrame, paper: str, ste
     chart = claims_chart(
         lines, headlines, rerun=f"some leak still open {LEAK_SIGN}", baseline="guessing without features"
     )
-    caption = f"Each line closes one more leak than the line above; bars are 95% intervals. {ORDER_CAVEAT}"
+    caption = "Each line closes one more leak than the line above; bars are 95% intervals. "
+    caption += f"A change that is small beside them may be chance. {ORDER_CAVEAT}"
     caption += f" The first {MOST_DRAWN} claims are drawn." * (len(climbs) > MOST_DRAWN)
     tables = [_table(claim, steps) for claim, steps in climbs]
     return [
@@ -39,10 +39,10 @@ def ladder_blocks(headlines: pd.DataFrame, ladder: pd.DataFrame, paper: str, ste
 
 
 def costliest_leak(claim: Row, ladder: pd.DataFrame) -> str:
-    """A sentence on the step that costs a claim most, if any costs more than a little."""
-    steps = ladder[ladder["claim_id"] == claim.claim_id]
-    costs = -direction(claim.metric) * steps["change"].dropna()
-    if costs.empty or costs.max() < NOTABLE_COST:
+    """A sentence on the step that costs a claim most. A fall within the step's own interval may be chance."""
+    steps, sign = ladder[ladder["claim_id"] == claim.claim_id], direction(claim.metric)
+    beyond_chance = sign * (steps["mean"].shift() - steps["high" if sign > 0 else "low"]) > 0
+    if (costs := -sign * steps.loc[beyond_chance, "change"]).empty:
         return ""
     meaning = LEAKS[str(steps.loc[costs.idxmax(), "leak_closed"])].meaning
     return f" The costliest leak: {meaning[0].lower()}{meaning[1:]}"

@@ -13,6 +13,7 @@ from hfsweep.report.document import (
     Figure,
     Folded,
     Gallery,
+    Number,
     Paragraph,
     Section,
     Span,
@@ -26,6 +27,7 @@ from hfsweep.report.wording import (
     capital,
     decimal,
     estimate,
+    known,
     listed,
     metric_name,
     number,
@@ -151,17 +153,17 @@ def _subgroups(name: str, subgroups: pd.DataFrame, metric: str) -> Table:
     for _, level in subgroups.assign(place=place).groupby(["subgroup", "place", "level"]):
         found = {row.metric: (row.mean, row.low, row.high) for row in rows_of(level)}
         first = level.iloc[0]
-        rows.append(
-            {"Subgroup": f"{first['subgroup']}: {first['level']}"}
-            | {capital(count): whole(first[count]) for count in counts}
-            | {
-                capital(metric_name(shown)): estimate(*found.get(shown, (None,) * 3))
-                for shown in (metric, *SUBGROUP_METRICS)
-            }
-        )
+        sizes = {capital(count): whole(first[count]) for count in counts}
+        scores = {
+            capital(metric_name(shown)): estimate(*found.get(shown, (None,) * 3))
+            for shown in (metric, *SUBGROUP_METRICS)
+        }
+        rows.append({"Subgroup": f"{first['subgroup']}: {first['level']}", **sizes, **scores})
     caption = (
         f"Results of {name} by subgroup, with 95% intervals. Subgroups of fewer than ten patients are pooled."
     )
+    if any(not known(cell.value) for row in rows for cell in row.values() if isinstance(cell, Number)):
+        caption += " A dash means that the subgroup has too few patients of one class."
     if len(rows) > MOST_SUBGROUPS:
         caption += f" The first {MOST_SUBGROUPS} of {len(rows):,} are listed."
     return Table(caption, rows[:MOST_SUBGROUPS])
@@ -171,10 +173,12 @@ def _metrics(board: Board, leading: list[pd.Series]) -> Table:
     return Table(
         "Every metric with its 95% interval. For Brier score and log loss, lower is better.",
         [
-            {"Metric": capital(metric_name(metric))}
-            | {
-                entry["name"]: estimate(*board.figure(entry["candidate_id"], metric))
-                for entry in (*leading, board.baseline)
+            {
+                "Metric": capital(metric_name(metric)),
+                **{
+                    entry["name"]: estimate(*board.figure(entry["candidate_id"], metric))
+                    for entry in (*leading, board.baseline)
+                },
             }
             for metric in METRICS
         ],

@@ -75,17 +75,19 @@ def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
         text=models["mean"].map(decimal),
     ).drop_duplicates(["learner_name", "selector_name"])
     learners, selectors = (list(models[name].unique()) for name in ("learner_name", "selector_name"))
-    shown = {"index": learners[:MAPPED_LEARNERS], "columns": selectors[:MAPPED_SELECTORS]}
     values, texts = (
-        models.pivot(index="learner_name", columns="selector_name", values=name).reindex(**shown)
+        models.pivot(index="learner_name", columns="selector_name", values=name).reindex(
+            index=learners[:MAPPED_LEARNERS], columns=selectors[:MAPPED_SELECTORS]
+        )
         for name in ("mean", "text")
     )
-    low, high = values.min(axis=None), values.max(axis=None)
+    low, high = float(values.min().min()), float(values.max().max())
     # A scale stretched over a tiny range would make chance differences look large.
-    span = max(high - low, 0.1)
-    colours, limits = ("Blues", (high - span, high + span / 2))
+    # Only its lighter half is used, on which the numbers stay legible.
+    span = max(high - low, 0.05)
+    colours, limits = ("Blues", (high - span, high + span))
     if direction(metric) < 0:
-        colours, limits = ("Blues_r", (low - span / 2, low + span))
+        colours, limits = ("Blues_r", (low - span, low + span))
     caption = (
         f"Mean {metric_name(metric)} of each learner (down) with each selector (across). Darker is better."
     )
@@ -100,7 +102,8 @@ def _best(board: Board, most: int) -> pd.DataFrame:
     """The first entries, but always the baseline and the leader, whom leaky ones may outrank."""
     entries = board.entries.assign(rank=range(1, len(board.entries) + 1))
     always = (entries["candidate_id"] == board.baseline["candidate_id"]) | (entries["standing"] == "leader")
-    return entries[(entries["rank"] <= most) | always]
+    shown: pd.DataFrame = entries[(entries["rank"] <= most) | always]
+    return shown
 
 
 def _row(board: Board, entry: Row, metric: str) -> dict[str, Cell]:

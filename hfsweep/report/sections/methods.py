@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from datetime import datetime
 
 from hfsweep.analysis.phrases import LEAK_ORIGINS
 from hfsweep.report.document import Block, Command, Facts, Folded, Paragraph, Section, Span, Table, Text
@@ -30,7 +31,7 @@ TERMS = {
     "Recall": "Sensitivity: the share of positive patients who are found.",
     "Specificity": "The share of negative patients who are cleared.",
     "Precision": "Positive predictive value: the share of those called positive who are so.",
-    "F1": "The harmonic mean of precision and recall; it always lies between them.",
+    "F1": "The harmonic mean of precision and recall.",
     "Brier score": "The mean squared error of the predicted risks. Lower is better.",
     "Baseline": "A model without features, which gives everybody the same risk and the commoner class.",
 }
@@ -46,7 +47,7 @@ def methods_section(study: Study) -> Section:
     blocks: list[Block] = [Facts([*facts, *METHODS.items()])]
     present = {leak for leaks in cells["leaks"].unique() for leak in leaks.split(",")}
     rows = [
-        {"Leak": Span(name, "code"), "What happens": leak.meaning, "Comes from": LEAK_ORIGINS[name]}
+        {"Leak": name, "What happens": leak.meaning, "Comes from": LEAK_ORIGINS[name]}
         for name, leak in LEAKS.items()
         if name in present
     ]
@@ -61,21 +62,31 @@ def _sweep(protocol: object, seeds: int, metric: str) -> str:
     return f"{steps}. {counted(seeds, 'seed')}; ranked by {metric_name(metric)}."
 
 
+def _moment(timestamp: str) -> str:
+    return f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M %Z}"
+
+
 def provenance_section(study: Study) -> Section:
     manifest = study.manifest
     kinds = Counter((machine["platform"], machine["cpus"]) for machine in manifest["machines"])
-    machines = [f"{count} × {platform}, {cpus:g} CPUs" for (platform, cpus), count in sorted(kinds.items())]
+    machines = [
+        f"{count} × {platform}, {counted(round(cpus), 'CPU')}"
+        for (platform, cpus), count in sorted(kinds.items())
+    ]
     plugins = [f"{without_folders(name)} ({digest})" for name, digest in manifest["plugins"].items()]
+    finished = manifest["finished_at"] is not None
+    last = f"; {duration(manifest['wall_seconds'])} on the clock when last run" if finished else ""
     facts: dict[str, Text] = {
-        "Started": manifest["started_at"],
-        "Finished": manifest["finished_at"],
-        "Time": f"{duration(manifest['wall_seconds'])} for the last invocation; "
-        f"{duration(study.run.results['seconds'].sum())} of computing in all cells",
+        "Started": _moment(manifest["started_at"]),
+        "Finished": _moment(manifest["finished_at"]) if finished else "Not yet, or it was stopped",
+        "Time": f"{duration(study.run.results['seconds'].sum())} of computing in all cells{last}",
         "Machines": listed(machines),
         "Computing code": Span(manifest["code"], "code"),
         "Plug-ins": listed(plugins),
     }
-    hashes = [{"Data set": data.label, "Hash": Span(data.data_id, "code")} for data in study.datasets]
+    hashes: list[dict[str, Text]] = [
+        {"Data set": data.label, "Hash": Span(data.data_id, "code")} for data in study.datasets
+    ]
     versions = [{"Software": name, "Version": version} for name, version in manifest["versions"].items()]
     return Section(
         "Provenance",
