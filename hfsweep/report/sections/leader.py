@@ -103,6 +103,8 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
     if calibrations:
         lines = "; ".join(
             f"{name}, {decimal(found.slope, '.2f')} and {decimal(found.intercept, '.2f')}"
+            if known(found.slope)
+            else f"{name}, undefined"
             for name, found in calibrations.items()
         )
         points = curves({name: found.curve for name, found in calibrations.items()})

@@ -25,7 +25,8 @@ function addFilter(figure) {
   const rows = [...figure.querySelectorAll("tbody tr")];
   const box = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
   box.setAttribute("aria-label", `Filter the rows of ${figure.querySelector("b").textContent}`);
-  const shown = document.createElement("output");
+  const all = `${rows.length} rows`;
+  const shown = Object.assign(document.createElement("output"), { value: all });
   box.addEventListener("input", () => {
     const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
     for (const row of rows) {
@@ -33,7 +34,7 @@ function addFilter(figure) {
       row.hidden = !words.every((word) => text.includes(word));
     }
     const kept = rows.filter((row) => !row.hidden).length;
-    shown.value = words.length ? `${kept} of ${rows.length} rows match “${box.value}”` : "";
+    shown.value = words.length ? `${kept} of ${rows.length} rows match “${box.value}”` : all;
   });
   const bar = Object.assign(document.createElement("div"), { className: "filter" });
   bar.append(box, shown);
