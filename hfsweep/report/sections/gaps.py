@@ -36,7 +36,7 @@ def gaps_section(study: Study) -> Section:
     title = "Failures and missing cells"
     gaps = study.outcomes[study.outcomes["status"] != "ok"]
     if gaps.empty:
-        return Section(title, [Paragraph(f"None: all {len(study.outcomes):,} cells finished.")], ANCHOR)
+        return Section(title, [Paragraph("None: every cell finished.")], ANCHOR)
     harmless = {column["name"] for dataset in study.datasets for column in dataset.card["columns"]}
     harmless |= {*gaps["learner"], *gaps["selector"], *gaps["dataset"]}
     messages = {error: masked_error(error, harmless) for error in gaps["error"].unique()}

@@ -23,7 +23,7 @@ from hfsweep.report.wording import (
 
 DRAWN, UNFOLDED, LISTED = 12, 40, 1000
 MAPPED_LEARNERS, MAPPED_SELECTORS = 25, 14
-OTHER_METRICS = ("accuracy", "recall", "specificity", "f1")
+OTHER_METRICS = ("accuracy", "recall", "specificity")
 STANDINGS = {"leaky": f"leaky {LEAK_SIGN}", "unpaired": "not compared"}
 
 
