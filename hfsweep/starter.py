@@ -57,6 +57,7 @@ def write_starter(
     if spec.outcome_columns:
         listed = ", ".join(map(repr, spec.outcome_columns))
         console.print(plain(f"  Left out, as alone each nearly gives the label away: {listed}.", "yellow"))
+        console.print("  If one is known before the outcome, move it from `outcome_columns` to `use`.")
     command = shlex.join(["hfsweep", "run", f"./{out}" if str(out).startswith("-") else str(out)])
     console.print(plain(f"Wrote {out}. Read it, then: {command}"), soft_wrap=True)
     return out

@@ -25,6 +25,7 @@ class Column:
     missing: list[Value]
     decimal: str | None = None  # for values that another file leaves in doubt
     yes_no: bool = False
+    thousands_points: bool = False  # as in 212.000, which pandas takes for 212
     spellings: dict[str, str] = field(default_factory=dict)  # a folded word -> its commonest spelling
 
     def read(self, table: Table) -> "pd.Series[Any]":
@@ -69,7 +70,8 @@ def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_w
     words = filled & np.isnan(values)
     yes_no = bool(np.isin(values[filled & ~words], (0, 1)).all()) and _are_truths(cells.levels.filter(words))
     if yes_no or not words.any():
-        return Column(name, "codes" if categorical else "numbers", missing, decimal, yes_no)
+        points = decimal == "," and bool((cells.comma_numbers > cells.point_numbers).any())
+        return Column(name, "codes" if categorical else "numbers", missing, decimal, yes_no, points)
     if not categorical:
         _refuse_stray_words(table, name, filled, words)
     check_categories(table, name, int(filled.sum()))

@@ -15,7 +15,11 @@ from hfsweep.data.table import Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
 
+BLOCK_BYTES = 1 << 22
 DELIMITERS = [",", ";", "\t", "|", " "]
+# What spreadsheets save. With more to choose from, the few accents in a table are guessed worse.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 SAMPLE_LINES = 60
 SAMPLE_CHARACTERS = 5_000
 
@@ -45,21 +49,26 @@ def _check_length(path: Path) -> None:
     """Counting bytes is a hundred times quicker than finding out by parsing."""
     counts = dict.fromkeys((b"\n", b"\r", b",", b";", b"\t"), 0)
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
+        while block := file.read(BLOCK_BYTES):
+            if b"\n" not in block and b"\r" not in block:
+                limits.check("characters in a line", len(block) // 4, path.name, "Is it a table?")
             counts = {mark: count + block.count(mark) for mark, count in counts.items()}
             limits.check("rows", max(counts[b"\n"], counts[b"\r"]) - 1, path.name)
             limits.check("cells", max(counts.values()), path.name)
 
 
 def _detect_encoding(path: Path) -> str:
-    from charset_normalizer import from_path
+    import chardet
 
-    if (match := from_path(path).best()) is None:
+    # All of it, since the only accent may be in the last row.
+    content = path.read_bytes()
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+    if found is None:
         raise InputError(
-            f"{path.name} is not text in a known encoding. Save it as CSV, Excel or "
-            "Parquet, or set `encoding`."
+            f"{path.name} is not text in a known encoding. Save it as CSV, Excel or Parquet, "
+            "or set `encoding`."
         )
-    return match.encoding
+    return found.lower()
 
 
 def _detect_delimiter(head: list[str]) -> str:

@@ -46,6 +46,13 @@ class FrameReader(TransformerMixin, BaseEstimator):
         names = [column.name for column in self.columns]
         table = with_columns(read_frame(X), names, self.unnamed, self.target)
         features = pd.DataFrame({column.name: column.read(table) for column in self.columns})
+        for name in (column.name for column in self.columns if column.thousands_points):
+            if table[name].typed and features[name].astype(float).max() < 1000:
+                warnings.warn(
+                    f"{name!r} had thousands points in training, and here every value is below 1000. "
+                    "If pandas took them for decimal points, read the file with dtype=str.",
+                    stacklevel=2,
+                )
         for name, certain in self.none_is_certain.items():
             empty = np.asarray(table[name].text()) == ""
             if empty.any() and NONE not in features[name].cat.categories:

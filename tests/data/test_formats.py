@@ -81,9 +81,16 @@ def test_text_forms(tmp_path, form):
 def test_encodings(tmp_path):
     assert load_text(tmp_path, as_csv(sep="\t"), "utf-16").data_id == CLEAN.data_id
     assert load_text(tmp_path, as_csv(), "cp1252", encoding="cp1252").data_id == CLEAN.data_id
-    assert findings(load_text(tmp_path, as_csv(), "cp1252")) == {("layout", None)}
+    guessed = load_text(tmp_path, as_csv(), "cp1252")
+    assert (guessed.data_id, findings(guessed)) == (CLEAN.data_id, {("layout", None)})
     with pytest.raises(InputError, match="Set `encoding`"):
         load_text(tmp_path, as_csv(), "cp1252", encoding="utf-8")
+
+
+@pytest.mark.parametrize("word", ["Deë Fâlö-Tuçgérä", "辈掉恍警", "Fago ✅", "\x1b[31mred\x1b[0m"])
+def test_utf_8_is_never_taken_for_something_else(tmp_path, word):
+    dataset = load_text(tmp_path, as_csv(WARD.replace("Male", word)))
+    assert word in dataset.features().sex.cat.categories
 
 
 def test_no_header(tmp_path):

@@ -75,6 +75,14 @@ def test_a_category_called_none_survives_pandas(tmp_path):
         model.predict(pd.read_csv(tmp_path / "train.csv"))
 
 
+def test_thousands_points_that_pandas_misread_are_pointed_out(tmp_path):
+    frame = TRAIN.assign(age=[f"{age:.0f}.000" for age in TRAIN.age]).drop(columns=["pressure", "noise"])
+    model = run_on(tmp_path, frame, keys={"decimal": ","}).refit()
+    assert (model.predict(frame) == model.predict(TRAIN.assign(age=TRAIN.age.round() * 1000))).all()
+    with pytest.warns(UserWarning, match="dtype=str"):
+        model.predict(pd.read_csv(tmp_path / "train.csv"))
+
+
 def test_predictions_and_flags(run, tmp_path):
     new = TRAIN.dropna()[:4].assign(age=[5, 150, 60, 60], pain=["mild", "mild", "burning", None])
     written, shown = predict(run, tmp_path, new.drop(columns="died"))
