@@ -54,7 +54,8 @@ def run(
     try:
         finished = api.run(sweep, out, address=address, cpus=cpus, seeds=seeds, fresh=fresh, report=report)
     except KeyboardInterrupt:
-        print("Interrupted. Finished cells are saved; the same command continues.", file=sys.stderr)
+        again = "run it again without --fresh" if fresh else "run it again"
+        print(f"Interrupted. Finished cells are saved; {again} to continue.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     print_outcome(finished, console)
     print_failures(finished.results, console)

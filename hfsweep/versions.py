@@ -10,7 +10,10 @@ from pathlib import Path
 from hfsweep.digest import digest
 
 PACKAGE = Path(__file__).parent
-COMPUTING_CODE = ("evaluation/*.py", "learners/*.py", "selectors/*.py", "spec/step.py", "data/dataset.py")
+COMPUTING_CODE = (
+    *("evaluation/*.py", "learners/*.py", "selectors/*.py"),
+    *("spec/step.py", "spec/protocol.py", "data/dataset.py", "data/copies.py"),
+)
 LIBRARIES = (
     *("numpy", "scipy", "pandas", "scikit-learn", "imbalanced-learn", "optuna", "boruta"),
     *("xgboost", "xgboost-cpu", "lightgbm", "catboost", "jax", "jaxlib", "optax"),
