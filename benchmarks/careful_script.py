@@ -6,6 +6,7 @@ search spaces and seeds. Nothing of hfsweep is imported here.
 
 import pickle
 import sys
+import time
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -44,6 +45,7 @@ def suggest(trial, space):
 
 
 def one_fold(X, y, learner, fold, trials):
+    start = time.perf_counter()
     warnings.simplefilter("ignore")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     X_train, y_train = X.iloc[fold["train"]], y[fold["train"]]
@@ -67,7 +69,9 @@ def one_fold(X, y, learner, fold, trials):
         else model.decision_function(X_test)
     )
     where = {"learner": learner["name"], "seed": fold["seed"], "fold": fold["number"], "row": fold["test"]}
-    return pd.DataFrame(where | {"y_true": y[fold["test"]], "score": score})
+    return pd.DataFrame(
+        where | {"y_true": y[fold["test"]], "score": score, "seconds": time.perf_counter() - start}
+    )
 
 
 def main(job_file, out):

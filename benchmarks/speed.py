@@ -19,7 +19,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 from sklearn.metrics import roc_auc_score
-from workloads import GENERATED, WORKLOADS, generated
+from workloads import WORKLOADS, write_sweep
 
 import hfsweep
 from hfsweep.evaluation.folds import Sample
@@ -117,10 +117,7 @@ def compare_quality(run: hfsweep.Run, theirs: pd.DataFrame, tuned: bool) -> None
 
 
 def measure(name: str, folder: Path, one_core: bool) -> None:
-    sweep = WORKLOADS[name]
-    if sweep["datasets"] == [GENERATED]:
-        generated().to_csv(folder / GENERATED["path"], index=False)
-    (sweep_file := folder / f"{name}.yaml").write_text(json.dumps(sweep))
+    sweep_file = write_sweep(name, folder)
     script, theirs = run_script(sweep_file, folder)
     with tempfile.TemporaryDirectory() as out:
         ours = timed("-m", "hfsweep", "run", sweep_file, "--out", out)
@@ -131,7 +128,10 @@ def measure(name: str, folder: Path, one_core: bool) -> None:
             f"{script['seconds'] / ours['seconds']:.2f} times as fast; {ours['gigabytes']:.2f} GB at most; "
             f"{busy:.0%} of the cores' time was spent on cells"
         )
-        compare_quality(run, theirs, tuned=sweep.get("tuning") != "none")
+        spent = theirs.drop_duplicates(["learner", "seed", "fold"]).groupby("learner").seconds.sum()
+        ratios = spent / run.results.groupby("learner").seconds.sum()
+        print("times as fast, by learner:", ratios.round(1).to_dict())
+        compare_quality(run, theirs, tuned=name.startswith("tuned"))
     if one_core:
         with tempfile.TemporaryDirectory() as out:
             everywhere = psutil.Process().cpu_affinity()

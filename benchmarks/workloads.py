@@ -1,5 +1,8 @@
 """The sweeps that `speed.py` times. Each takes the careful script at least five minutes on two cores."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -8,8 +11,8 @@ COSTLY = ["random_forest", "gradient_boosting", "mlp", "catboost", "xgboost", "l
 GENERATED = {"name": "generated", "path": "generated.csv", "target": "event"}
 
 WORKLOADS = {
-    "tuned-cleveland": {"datasets": ["cleveland"], "learners": COSTLY + CHEAP, "seeds": 4},
-    "tuned-framingham": {"datasets": ["framingham"], "learners": COSTLY + CHEAP, "seeds": 1},
+    "tuned-cleveland": {"datasets": ["cleveland"], "learners": COSTLY + CHEAP, "seeds": 5},
+    "tuned-framingham": {"datasets": ["framingham"], "learners": COSTLY + CHEAP, "seeds": 2},
     "tuned-50000": {
         "datasets": [GENERATED],
         "learners": ["random_forest", "xgboost", "lightgbm", "catboost", "logistic", "decision_tree"],
@@ -17,8 +20,15 @@ WORKLOADS = {
         "validation": {"folds": 2},
     },
     "untuned-cheap": {"datasets": ["cleveland"], "learners": CHEAP, "seeds": 2000, "tuning": "none"},
-    "untuned-costly": {"datasets": ["framingham"], "learners": COSTLY, "seeds": 30, "tuning": "none"},
+    "untuned-costly": {"datasets": ["framingham"], "learners": COSTLY, "seeds": 45, "tuning": "none"},
 }
+
+
+def write_sweep(name: str, folder: Path) -> Path:
+    if WORKLOADS[name]["datasets"] == [GENERATED]:
+        generated().to_csv(folder / GENERATED["path"], index=False)
+    (file := folder / f"{name}.yaml").write_text(json.dumps(WORKLOADS[name]))
+    return file
 
 
 def generated(rows: int = 50_000) -> pd.DataFrame:

@@ -9,6 +9,5 @@ selectors:
 learners: [baseline, logistic, naive_bayes, knn, random_forest, xgboost, lightgbm, catboost]
 seeds: 2
 validation: {folds: 5}
-tuning: {trials: 10, folds: 3}
 papers:
   - {name: senan2021, experiments: [cleveland], seeds: 10}
