@@ -1,6 +1,6 @@
 """Read other rows (an external cohort, or new patients) with the types and labels of the development data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,12 +14,15 @@ from hfsweep.data.files import read_file
 from hfsweep.data.findings import Finding
 from hfsweep.data.roles import same_patient
 from hfsweep.data.rows import labelled
+from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
 from hfsweep.data.unusable import names_a_person
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
 
 LISTED = 8
+# A few rows outside the development data are chance. This share suggests other units or codes.
+MANY_UNFAMILIAR = 0.25
 
 
 def read_other(path: Path, dataset: Dataset, spec: DatasetSpec) -> Table:
@@ -43,6 +46,11 @@ def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], ta
         spare = [name for name in table.columns if name not in needed]
         near = get_close_matches(absent[0].lower(), [name.lower() for name in spare], n=1)
         hint = "".join(f" Is {name!r} meant to be {absent[0]!r}?" for name in spare if [name.lower()] == near)
+        if absent == [target]:
+            raise InputError(
+                f"{table.source} lacks the outcome {target!r}, which an external cohort needs.{hint} "
+                "For rows whose outcome is unknown, use `hfsweep predict`."
+            )
         raise InputError(
             f"{table.source} lacks columns that the model needs: {listed}.{hint} "
             "Add them, with empty cells where a value is unknown."
@@ -80,6 +88,33 @@ def read_external(dataset: Dataset, spec: DatasetSpec, path: Path) -> Dataset:
             "left_out": rows.left_out,
         },
     )
+
+
+def unfamiliar(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
+    """Each way in which a model fitted on `known` has to extrapolate, with its rows."""
+    for name in features:
+        new, old = features[name], known[name]
+        if new.dtype == "float64":
+            yield f"{name} is below the training range", (new < old.min()).to_numpy()
+            yield f"{name} is above the training range", (new > old.max()).to_numpy()
+        else:
+            yield (
+                f"{name} has a category not seen in training",
+                (new.notna() & ~new.isin(old.unique())).to_numpy(),
+            )
+
+
+def mismatches(dataset: Dataset, cohort: Dataset) -> list[Finding]:
+    return [
+        Finding(
+            "external_mismatch",
+            None,
+            f"In {rows.sum():,} of the external cohort's {len(rows):,} rows, {text}. "
+            "Check that both files use the same units and codes.",
+        )
+        for text, rows in unfamiliar(cohort.values, dataset.features())
+        if rows.mean() >= MANY_UNFAMILIAR
+    ]
 
 
 def overlap(dataset: Dataset, cohort: Dataset) -> list[Finding]:

@@ -16,6 +16,7 @@ FindingName = Literal[
     "several_negatives",
     "layout",
     "external_overlap",
+    "external_mismatch",
 ]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hfsweep.data import card, checks, subgroups
 from hfsweep.data.catalogue import CATALOGUE
-from hfsweep.data.cohort import overlap, read_external
+from hfsweep.data.cohort import mismatches, overlap, read_external
 from hfsweep.data.columns import Column, check_categories, infer
 from hfsweep.data.copies import find_copies
 from hfsweep.data.dataset import Dataset
@@ -77,7 +77,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     about = _card(dataset, rows, roles, spec) | {"file_rows": len(table), "settings": settings}
     if spec.external is not None:
         cohort = read_external(dataset, spec, folder / Path(spec.external).expanduser())
-        findings += overlap(dataset, cohort)
+        findings += overlap(dataset, cohort) + mismatches(dataset, cohort)
         about["external"] = cohort.card | {"data_id": cohort.data_id}
     return replace(dataset, card=about | {"findings": [found._asdict() for found in findings]})
 

@@ -17,7 +17,8 @@ COLUMNS += ["row", "group", "y_true", "y_pred", "score"]
 
 
 def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
-    scored = []
+    """A refit that fails is listed in the manifest's `external_errors`, and the other cohorts are scored."""
+    scored, errors = [], []
     for _, winner in leaders(summary, run.manifest["metric"]).iterrows():
         entry = manifest_entry(run, winner)
         if not entry["spec"].get("external"):
@@ -31,8 +32,14 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
         }
         stored = run.external.reindex(columns=COLUMNS)
         stored = stored[(stored[list(identity)] == pd.Series(identity)).all(axis=1)]
-        reusable = len(stored) and not run.manifest["fresh"]
-        scored.append(stored if reusable else _score(run, winner, entry).assign(**identity)[COLUMNS])
+        if len(stored) and not run.manifest["fresh"]:
+            scored.append(stored)
+            continue
+        try:
+            scored.append(_score(run, winner, entry).assign(**identity)[COLUMNS])
+        except Exception as failure:  # A learner may raise anything.
+            errors.append(identity | {"error": f"{type(failure).__name__}: {failure}"})
+    run.manifest["external_errors"] = errors
     return pd.concat(scored, ignore_index=True) if scored else pd.DataFrame(columns=COLUMNS)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from rich.console import Console
 
-from hfsweep.data.cohort import read_other, with_columns
+from hfsweep.data.cohort import read_other, unfamiliar, with_columns
 from hfsweep.data.describe import plain
 from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
@@ -47,8 +47,10 @@ def predict_file(
     predicted, score = decide(pipeline, features)
     why_no_risk = _why_no_risk(pipeline[-1], chosen["leaks"])
     flags = {text: rows for text, rows in _flags(features, known) if rows.any()}
+    kind, threshold = "score" if why_no_risk else "risk", pipeline[-1].threshold
+    rule = "" if threshold is None else f": those with a `{kind}` of {threshold:.3g} or more"
     results = {
-        "score" if why_no_risk else "risk": score,
+        kind: score,
         "predicted": predicted,
         "flags": _joined(flags, len(table)),
     }
@@ -68,7 +70,7 @@ def predict_file(
         f"`score` is higher where {event} is likelier. It is not a risk, as {why_no_risk}; see `calibrate`."
         if why_no_risk
         else f"`risk` is the estimated probability of {event}.",
-        f"`predicted` is 1 for {predicted.sum():,} of the {len(table):,} rows.",
+        f"`predicted` is 1 for {predicted.sum():,} of the {len(table):,} rows{rule}.",
         *(finding.text for finding in table.findings),
         *(
             f"Flagged in {rows.sum():,} of the rows: {text}."
@@ -108,16 +110,7 @@ def _why_no_risk(model: Any, leaks: str) -> str | None:
 
 def _flags(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
     """Where the model has to extrapolate, and then where it has to impute."""
-    for name in features:
-        new, old = features[name], known[name]
-        if new.dtype == "float64":
-            yield f"{name} is below the training range", (new < old.min()).to_numpy()
-            yield f"{name} is above the training range", (new > old.max()).to_numpy()
-        else:
-            yield (
-                f"{name} has a category not seen in training",
-                (new.notna() & ~new.isin(old.unique())).to_numpy(),
-            )
+    yield from unfamiliar(features, known)
     for name in features:
         yield f"{name} is missing", features[name].isna().to_numpy()
 

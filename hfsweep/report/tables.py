@@ -15,3 +15,11 @@ def contenders(summary: pd.DataFrame) -> pd.DataFrame:
     """The rows that are ranked: the sweep's, and on data that only papers use, their leak-free reruns."""
     swept = summary.groupby(["dataset", "data_id"])["in_sweep"].transform("any").astype(bool)
     return summary[summary["in_sweep"].astype(bool) | (~swept & (summary["leaks"] == ""))]
+
+
+def external_error(manifest: dict[str, Any], winner: pd.Series) -> str:
+    """Why the winner has no result for its external cohort; empty if nothing went wrong."""
+    for failure in manifest.get("external_errors", ()):
+        if all(failure[key] == winner[key] for key in ("dataset", "candidate_id")):
+            return str(failure["error"])
+    return ""

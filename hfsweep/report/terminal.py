@@ -12,13 +12,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from hfsweep.analysis.external import external_intervals
 from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import SAME_SPLITS, leaders, ranked
+from hfsweep.analysis.verdicts import FEW_RERUNS
 from hfsweep.report.claims import like_printed, rerun_text, subject, tally, verdicts, worded_claims
 from hfsweep.report.document import spans
 from hfsweep.report.names import dataset_names, named
 from hfsweep.report.protocols import validation_text
-from hfsweep.report.tables import contenders, rows_of
+from hfsweep.report.tables import contenders, external_error, rows_of
 from hfsweep.report.wording import LEAK_SIGN, between, counted, decimal, known, metric_name, one_line
 
 if TYPE_CHECKING:
@@ -30,6 +32,10 @@ KEY = (
     "Verdicts: whether a confusion matrix can give the printed row; whether reruns of the paper's protocol "
     f"give the figure ({LEAK_SIGN} with its leaks); whether it holds with every leak closed. Our means are "
     "in brackets."
+)
+FEW = (
+    "“Reproduced” rests on as few as {reruns} here, so its range is wide and it says little. "
+    f"Use {FEW_RERUNS} seeds or more."
 )
 COLOURS = {"yes": "blue", "no": "bold dark_orange", "unchecked": "dim"}
 
@@ -51,7 +57,8 @@ def _print_leaders(run: "Run", console: Console) -> None:
         table.add_column(name, overflow="fold")
     for name in (metric_name(metric), "95% interval"):
         table.add_column(name, justify="right", no_wrap=True)
-    leaky = False
+    cohorts = external_intervals(run.external)
+    leaky, failures = False, []
     for _, entries in boards:
         honest = leaders(entries, metric)
         leaky |= honest.empty
@@ -61,8 +68,15 @@ def _print_leaders(run: "Run", console: Console) -> None:
             name += f" ({validation_text(json.loads(best['protocol'])['validation'])})"
         label = labels[best["dataset"], best["data_id"]]
         table.add_row(*map(_text, (label, name, decimal(best["mean"]), between(best["low"], best["high"]))))
+        for cohort in rows_of(matching(cohorts, best, "dataset", "candidate_id", "metric")):
+            about = f"on the external cohort of {counted(cohort.rows, 'row')}"
+            table.add_row(*map(_text, ("", about, decimal(cohort.mean), between(cohort.low, cohort.high))))
+        if error := external_error(run.manifest, best):
+            failures.append(f"The external cohort of {label} could not be scored with {name}: {error}")
     if table.rows:
         console.print(table)
+    for failure in failures:
+        console.print(_text(failure, COLOURS["no"]))
     if leaky:
         console.print(_text(f"{LEAK_SIGN} computed with a leak, so it may flatter.", "dim"))
 
@@ -85,6 +99,9 @@ def _print_claims(claims: pd.DataFrame, console: Console) -> None:
             said = spans(verdicts(claim, rerun, leak_free))
             indented(Text().join(_text(span.text, COLOURS.get(span.style, "")) for span in said), 4)
         indented(_text(f"{counted(len(its_claims), 'figure')} in all. {tally(its_claims)}", "dim"), 2)
+        thin = its_claims[(its_claims["reproduced"] == "yes") & (its_claims["seeds"] < FEW_RERUNS)]
+        if len(thin):
+            indented(_text(FEW.format(reruns=counted(int(thin["seeds"].min()), "rerun")), "yellow"), 2)
     console.print()
     indented(_text(KEY, "dim"), 0)
 

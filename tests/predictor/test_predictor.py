@@ -66,6 +66,21 @@ def test_refit_is_the_plain_pipeline_and_takes_a_raw_frame(run):
     assert (clone(model).fit(TRAIN, TRAIN.died).predict(NEW) == model.predict(raw)).all()
 
 
+def test_predict_prints_the_cut_off_that_it_used(tmp_path):
+    scored, said = predict(run_on(tmp_path, threshold={"sensitivity": 0.9}), tmp_path)
+    cut_off = float(said.partition("`risk` of ")[2].split()[0])
+    assert ((scored.risk >= cut_off) == scored.predicted).all()
+    assert (scored.risk[scored.predicted == 1] < 0.5).any()
+
+
+def test_a_cohort_with_other_units_or_codes_is_warned_of(tmp_path):
+    NEW.assign(pressure=NEW.pressure / 7.5, pain=NEW.pain.str[0]).to_csv(tmp_path / "other.csv", index=False)
+    card = run_on(tmp_path, keys={"external": str(tmp_path / "other.csv")}).manifest["datasets"][0]["card"]
+    pressure, pain = (found["text"] for found in card["findings"] if found["name"] == "external_mismatch")
+    assert f"In {NEW.pressure.count()} of the external cohort's 40 rows, pressure is below" in pressure
+    assert "pain has a category not seen" in pain
+
+
 def test_a_category_called_none_survives_pandas(tmp_path):
     frame = TRAIN.assign(pain=TRAIN.pain.fillna("mild").replace("absent", "None"))
     model = run_on(tmp_path, frame).refit()
@@ -208,6 +223,7 @@ def test_the_external_cohort_is_scored_once_and_again_when_it_changes(tmp_path, 
     ("cohort", "message"),
     [
         (NEW.drop(columns="noise"), "lacks"),
+        (NEW.drop(columns="died"), "lacks the outcome 'died'.*hfsweep predict"),
         (NEW.assign(died=2), "a label that"),
         (NEW.assign(died=1), "one class"),
     ],

@@ -13,6 +13,8 @@ from support import run_inline, toy_frame
 
 import hfsweep
 from hfsweep.evaluation.evaluate import evaluate
+from hfsweep.predictor import external
+from hfsweep.publishing import republish
 from hfsweep.report import render
 from hfsweep.report.terminal import print_outcome
 
@@ -147,16 +149,59 @@ def test_a_loss_is_ranked_from_the_lowest(tmp_path):
     assert f"<b>{best.learner}</b>: Brier score {best.brier:.2f}" in read(run)[0]
 
 
+def test_a_failed_refit_is_reported_and_the_rest_is_written(tmp_path, monkeypatch):
+    toy_frame(90, seed=1).to_csv(tmp_path / "other.csv", index=False)
+    data = {"frame": toy_frame(), "target": "died", "external": str(tmp_path / "other.csv")}
+    both = sweep(datasets=[data | {"name": "good"}, data | {"name": "bad", "frame": toy_frame(100, seed=2)}])
+    fit = external.fit
+
+    def fit_or_fail(run, winner, dataset):
+        if winner["dataset"] == "bad":
+            raise ValueError("cannot take 'Smith'")
+        return fit(run, winner, dataset)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(external, "fit", fit_or_fail)
+        run = run_inline(both, tmp_path / "run", report=True)
+    assert set(run.external.dataset) == {"good"}
+    assert "could not be scored" in (tmp_path / "run" / "report.html").read_text()
+    markdown, terminal = read(republish(run.location))
+    assert "Smith" not in markdown
+    assert "bad could not be scored with logistic: ValueError: cannot take 'Smith'" in " ".join(
+        terminal.split()
+    )
+
+    again = run_inline(both, tmp_path / "run")
+    assert set(again.external.dataset) == {"good", "bad"}
+    assert "could not be scored" not in "".join(read(again))
+
+
+@pytest.mark.parametrize(("seeds", "hinted"), [(3, True), (10, False)])
+def test_the_terminal_says_when_reproduced_rests_on_few_reruns(tmp_path, paper, seeds, hinted):
+    run = run_inline(paper, tmp_path / "run", seeds=seeds)
+    assert (run.claims.reproduced == "yes").any()
+    assert (f"rests on as few as {seeds} reruns" in read(run)[1]) == hinted
+
+
+def test_a_finding_shows_keys_as_code_and_a_users_name_as_it_is(tmp_path):
+    markdown, _ = read(run_inline(sweep(toy_frame().assign(**{"a `b` c": 1})), tmp_path / "run"))
+    assert r"'a \`b\` c'" in markdown
+    markdown, _ = read(run_inline(sweep(toy_frame().assign(patient_id=range(120))), tmp_path / "other"))
+    assert "under <code>use</code>" in markdown
+
+
 def test_the_external_cohort_is_reported(tmp_path):
     toy_frame().to_csv(tmp_path / "ward.csv", index=False)
-    toy_frame(90, seed=1).to_csv(tmp_path / "other.csv", index=False)
+    cohort = toy_frame(92, seed=1)
+    cohort.assign(died=cohort.died[:90]).to_csv(tmp_path / "other.csv", index=False)
     data = {"name": "toy", "target": "died", "path": str(tmp_path / "ward.csv")}
     run = run_inline(sweep(datasets=[data | {"external": str(tmp_path / "other.csv")}]), tmp_path / "run")
-    markdown, _ = read(run)
-    assert (
-        f"of 90 rows its ROC AUC is {roc_auc_score(run.external.y_true, run.external.score):.2f}" in markdown
-    )
+    markdown, terminal = read(run)
+    auc = roc_auc_score(run.external.y_true, run.external.score)
+    assert re.search(rf"on the external cohort of 90 rows +{auc:.3f} +0\.\d\d to", terminal)
+    assert f"of 90 rows its ROC AUC is {auc:.2f}" in markdown
     assert "#### External cohort" in markdown
+    assert "Left out: 2 rows for a blank label" in markdown
     assert tmp_path.name not in markdown
 
 

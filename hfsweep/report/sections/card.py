@@ -1,5 +1,6 @@
 """The data card: what is in a data set, what was left out, and what to beware of."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -13,13 +14,14 @@ from hfsweep.report.wording import capital, counted, decimal, listed, number, se
 # Beyond these, a chart of every column is too dense to read.
 CORRELATED_COLUMNS, LABELLED_COLUMNS, DRAWN_COLUMNS = 30, 16, 24
 FEW_EVENTS = 10
+QUOTED_NAME = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
 
 
 def data_card(dataset: DataSet, drawn: bool) -> list[Block]:
     card: dict[str, Any] = dataset.card | {"name": dataset.label}
     users = ["the sweep"] * dataset.in_sweep + dataset.papers
     facts = _facts(card) | {"Used by": listed(users) if dataset.papers else ""}
-    cautions = [*map(_with_code, card["traps"]), *(finding["text"] for finding in card["findings"])]
+    cautions = [_with_code(text) for text in (*card["traps"], *(found["text"] for found in card["findings"]))]
     warnings: list[Block] = [Paragraph(Span("Beware", "strong")), Bullets(cautions)] if cautions else []
     return [
         Facts([(name, text) for name, text in facts.items() if text]),
@@ -29,15 +31,17 @@ def data_card(dataset: DataSet, drawn: bool) -> list[Block]:
     ]
 
 
-def _with_code(trap: str) -> Text:
-    """The catalogue puts names in backticks. Findings quote users' own names, and so stay as they are."""
-    return [Span(part, "code" if position % 2 else "plain") for position, part in enumerate(trap.split("`"))]
+def _with_code(caution: str) -> Text:
+    """Keys and built-in columns come in backticks. Users' own names come in quotes, and stay as they are."""
+    parts = re.split(rf"({QUOTED_NAME}|`[^`]+`)", caution)
+    return [
+        Span(part.strip("`"), "code") if position % 2 and part[0] == "`" else part
+        for position, part in enumerate(parts)
+    ]
 
 
 def _facts(card: dict[str, Any]) -> dict[str, Text]:
     rows, positives, events = card["rows"], card["positives"], card["events_per_predictor"]
-    left_out = "; ".join(f"{counted(part['rows'], 'row')} for {part['reason']}" for part in card["left_out"])
-    left_out = left_out.replace("`where`", "the filter")
     gaps = sorted((column for column in card["columns"] if column["missing"]), key=lambda c: -c["missing"])
     return {
         "Source": without_folders(card["source"] or ""),
@@ -45,7 +49,7 @@ def _facts(card: dict[str, Any]) -> dict[str, Text]:
         "Licence": card["licence"],
         # A row filter may list patients by number. "Rows" names its columns.
         "Read with": setting({key: value for key, value in card["settings"].items() if key != "where"}),
-        "Rows": f"{rows:,} used of {card['file_rows']:,}." + (f" Left out: {left_out}." if left_out else ""),
+        "Rows": f"{rows:,} used of {card['file_rows']:,}." + left_out_text(card),
         "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
         f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}.",
         "Events per predictor": f"{decimal(events, '.1f')}, with {counted(card['predictors'], 'predictor')}."
@@ -53,6 +57,12 @@ def _facts(card: dict[str, Any]) -> dict[str, Text]:
         "Missing values": listed((f"{gap['name']} ({gap['missing']:,})" for gap in gaps), 8) or "None",
         "Repeated rows": capital(card["repeats"]["text"]) or "None",
     }
+
+
+def left_out_text(card: dict[str, Any]) -> str:
+    """A sentence to append, or nothing."""
+    parts = "; ".join(f"{counted(part['rows'], 'row')} for {part['reason']}" for part in card["left_out"])
+    return f" Left out: {parts}.".replace("`where`", "the filter") if parts else ""
 
 
 def outcome_text(card: dict[str, Any], side: str) -> str:

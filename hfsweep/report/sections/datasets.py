@@ -5,7 +5,7 @@ import json
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.document import Block, Folded, Paragraph, Section, Table
 from hfsweep.report.protocols import validation_text
-from hfsweep.report.sections.card import data_card
+from hfsweep.report.sections.card import data_card, left_out_text
 from hfsweep.report.sections.effort import effort_details
 from hfsweep.report.sections.leader import leader_section
 from hfsweep.report.sections.leaderboard import grid_chart, leaderboard_chart, leaderboard_table
@@ -60,7 +60,8 @@ def _external(study: Study, dataset: DataSet, board: Board) -> list[Block]:
     found = {row.metric: estimate(row.mean, row.low, row.high) for row in rows_of(cohort)}
     table = Table(
         f"{first['name']}, refitted on all rows of {dataset.label} and tested once on an external cohort of "
-        f"{counted(first['rows'], 'row')}, {first['positives']:,} of them positive. Intervals are 95%.",
+        f"{counted(first['rows'], 'row')}, {first['positives']:,} of them positive. Intervals are 95%."
+        + left_out_text(dataset.card["external"]),
         [
             {
                 "Metric": capital(metric_name(metric)),

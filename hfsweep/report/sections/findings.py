@@ -3,10 +3,12 @@
 import json
 from dataclasses import replace
 
+from hfsweep.analysis.verdicts import FEW_RERUNS
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.claims import QUESTIONS, like_printed, miss_text, rerun_text, subject, tally
 from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
 from hfsweep.report.figures.intervals import Line
+from hfsweep.report.privacy import masked_error
 from hfsweep.report.protocols import validation_text
 from hfsweep.report.sections.card import outcome_text
 from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claim_sentence, claims_chart
@@ -14,7 +16,7 @@ from hfsweep.report.sections.gaps import gap_warning
 from hfsweep.report.sections.ladder import costliest_leak
 from hfsweep.report.sections.papers import paper_anchors, paper_title
 from hfsweep.report.study import Board, DataSet, Study
-from hfsweep.report.tables import Row, rows_of
+from hfsweep.report.tables import Row, external_error, rows_of
 from hfsweep.report.wording import (
     LEAK_NOTE,
     LEAK_SIGN,
@@ -32,9 +34,8 @@ OVERVIEW = "headline-claims"  # README files link to this figure, so its name st
 # With more headline claims than this, the overview speaks for them, and sentences wait for each paper.
 SPELLED_OUT = 3
 MOST_DRAWN = 40
-FEW_RERUNS = 10
 # Findings of the data card that put a result itself in doubt.
-ALARMS = ("gives_label_away", "external_overlap")
+ALARMS = ("gives_label_away", "external_overlap", "external_mismatch")
 
 
 def findings_section(study: Study) -> Section:
@@ -125,6 +126,9 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
             f" of {counted(row.rows, 'row')} its {metric} is {decimal(row.mean, '.2f')} "
             f"({between(row.low, row.high)}).",
         ]
+    if error := external_error(study.manifest, winner):
+        masked = masked_error(error, {column["name"] for column in dataset.card["columns"]})
+        parts += [" ", Span("The external cohort could not be scored:", "no"), " ", Span(masked, "code")]
     return parts
 
 
