@@ -82,8 +82,10 @@ def assert_is_live(sweep, out):
     second = cli("run", sweep, "--out", out)
     assert second.returncode == 2
     assert "another hfsweep is writing" in second.stderr
-    done = len(saved_cells(out))
-    assert f"24 cells, {done} done, 0 failed, {24 - done} missing" in cli("status", out).stdout
+    before, status = len(saved_cells(out)), cli("status", out).stdout
+    done = int(status.split()[3])
+    assert before <= done <= len(saved_cells(out)) < 24
+    assert f"24 cells, {done} done, 0 failed, {24 - done} missing" in status
 
 
 def test_sigterm_while_ray_starts(sweep, tmp_path):
