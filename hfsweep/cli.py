@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,13 @@ Out = Annotated[
 Seeds = Annotated[int | None, Option(min=1, metavar="N", help="Replace every seed count.")]
 
 
+@app.callback(invoke_without_command=True)
+def options(version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+    if version:
+        print(metadata.version("hfsweep"))
+        raise typer.Exit
+
+
 @app.command()
 def run(
     sweep: SweepName,
@@ -63,7 +71,8 @@ def run(
         f"\nReport: {finished.folder.shown('report.html')}" if report else f"\nTables: {finished.location}",
         soft_wrap=True,
     )
-    raise typer.Exit(0 if (finished.results.status == "ok").all() else SOME_FAILED)
+    went_well = (finished.results.status == "ok").all() and not finished.manifest.get("external_errors")
+    raise typer.Exit(0 if went_well else SOME_FAILED)
 
 
 @app.command()

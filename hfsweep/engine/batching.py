@@ -12,6 +12,7 @@ BATCH_SECONDS = 1.5
 WORK_PER_PREPARATION = 8
 """Learners are bundled until they outweigh the preparation that they share by this factor."""
 MAX_BATCH_UNITS = 2_000
+PREPARED_BYTES = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,20 @@ class Costed:
 def make_batches(candidates: Sequence[Candidate], missing: set[str]) -> list[Batch]:
     """Longest first, so that no core is left with a long one at the end."""
     waiting = set(missing)
-    sharing_folds: dict[tuple[str, str, str, int], list[tuple[str, Costed]]] = defaultdict(list)
+    sharing_folds: dict[tuple[str, str, str, int, int], list[tuple[str, Costed]]] = defaultdict(list)
+    selections: dict[tuple[str, str, str], dict[object, int]] = defaultdict(dict)
     for candidate in candidates:
         costed = Costed(candidate, fold_cost(candidate), selection_cost(candidate))
         data, protocol, leaks = (candidate.columns[name] for name in ("data_id", "protocol", "leaks"))
+        known = selections[data, protocol, leaks]
+        shelf = known.setdefault(candidate.recipe.selectors, len(known)) // _selections_at_once(candidate)
         for seed in sorted(candidate.seeds):
             if (cell_id := candidate.cell_id(seed)) in waiting:
                 waiting.remove(cell_id)  # Two names for the same data share their cells.
-                sharing_folds[data, protocol, leaks, seed].append((cell_id, costed))
+                sharing_folds[data, protocol, leaks, shelf, seed].append((cell_id, costed))
 
     ranked = []
-    for (data_id, _, _, seed), cells in sharing_folds.items():
+    for (data_id, *_, seed), cells in sharing_folds.items():
         folds = cells[0][1].candidate.fold_count
         for bundle, cost in _bundles(cells):
             per_batch = max(1, min(folds, int(BATCH_SECONDS / cost), MAX_BATCH_UNITS // len(bundle)))
@@ -44,6 +48,13 @@ def make_batches(candidates: Sequence[Candidate], missing: set[str]) -> list[Bat
                 # The folds of a cell stay next to each other, so that it is soon finished and saved.
                 ranked.append((cost * per_batch, Batch(data_id, seed, folds, units)))
     return [batch for _, batch in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+def _selections_at_once(candidate: Candidate) -> int:
+    """A batch holds each selector's prepared fold, and its inner folds, until every learner has used them."""
+    protocol = candidate.recipe.protocol
+    copies = 2 + 2 * protocol.inner_folds * bool(protocol.tuning)
+    return max(1, PREPARED_BYTES // (8 * copies * candidate.dataset.values.size))
 
 
 def _bundles(cells: list[tuple[str, Costed]]) -> Iterator[tuple[list[Work], float]]:

@@ -53,7 +53,7 @@ class FoldScorer:
         self._fits: dict[Any, tuple[FoldResult, list[str]]] = {}
 
     def score(self, recipe: Recipe) -> FoldResult:
-        with fitting(recipe, self.fold):
+        with fitting(recipe):
             if recipe.selectors not in self._selections:
                 self._selections[recipe.selectors] = self._select(recipe)
             inputs, selection, selection_notes = self._selections[recipe.selectors]

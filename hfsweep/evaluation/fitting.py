@@ -21,11 +21,9 @@ from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
 from hfsweep.evaluation.tuning import Search, Trial
 from hfsweep.learners import learner_class, search_space
-from hfsweep.learners.building import build_learner
+from hfsweep.learners.building import build_learner, isolated, score_kind
+from hfsweep.learners.featureless import Featureless
 from hfsweep.spec.protocol import Recipe, Sensitivity
-from hfsweep.spec.step import Step
-
-BASELINE = Step("baseline")
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
         raise ValueError("the training rows hold one class only; try stratified folds")
     if not fold.prepared(recipe.selectors).X.shape[1]:
         notes.append("no feature was kept, so the commoner class is predicted")
-        return Fit(_fit_model(fold, recipe, {}, seed), {}, [], notes)
+        return Fit(_decided_model(fold, recipe, {}, seed), {}, [], notes)
     resample = _resampling(recipe)
     if (protocol.resample, resample) == ("weights", "oversample"):
         notes.append(f"{step.name} takes no weights, so the rarer class was oversampled")
@@ -59,13 +57,11 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
             tuned, trials = Search(step, protocol, seed).run(problems, search_seed)
         else:
             notes.append("no tuning fold kept a feature, so the learner is untuned")
-    model = _fit_model(fold, recipe, tuned, seed)
-    _learn_decision(model, fold, recipe, tuned, seed)
-    return Fit(model, {**step.fixed, **tuned}, trials, notes)
+    return Fit(_decided_model(fold, recipe, tuned, seed), {**step.fixed, **tuned}, trials, notes)
 
 
 def _resampling(recipe: Recipe) -> str:
-    if "resample_before_split" in recipe.leaks or recipe.learner.name == BASELINE.name:
+    if "resample_before_split" in recipe.leaks or recipe.learner.name == "baseline":
         return "none"
     if recipe.protocol.resample != "weights":
         return recipe.protocol.resample
@@ -75,24 +71,21 @@ def _resampling(recipe: Recipe) -> str:
 
 
 def _fit_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
-    if fold.prepared(recipe.selectors).X.shape[1]:
-        learner, resample = build_learner(recipe.learner, seed, tuned), _resampling(recipe)
-    else:
-        learner, resample = build_learner(BASELINE, seed), "none"
-    problem = fold.problem(recipe.selectors, resample)
-    if recipe.learner.is_plugin:
-        problem = problem.copy()
+    learner, resample = build_learner(recipe.learner, seed, tuned), _resampling(recipe)
+    if not fold.prepared(recipe.selectors).X.shape[1]:
+        learner, resample = Featureless(score_kind(learner)), "none"
+    problem = isolated(recipe.learner, fold.problem(recipe.selectors, resample), seed)
     model = Model(learner, resample, random_state=random_state(fold.sample.seed, fold.number, "resample"))
     return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights))
 
 
-def _learn_decision(model: Model, fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> None:
+def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
     """Calibration and threshold come from scores on inner folds, whose held-out rows are never resampled."""
-    protocol = recipe.protocol
+    model, protocol = _fit_model(fold, recipe, tuned, seed), recipe.protocol
     if isinstance(protocol.threshold, float):
         model.threshold = protocol.threshold
     if not protocol.learns_decision:
-        return
+        return model
     y = np.concatenate([inner.y_held_out for inner in fold.inner])
     score = np.concatenate(
         [
@@ -107,6 +100,7 @@ def _learn_decision(model: Model, fold: Fold, recipe: Recipe, tuned: dict[str, A
         model.calibrator, score = FrozenEstimator(calibrator), calibrator.predict(score)
     if isinstance(protocol.threshold, Sensitivity):
         model.threshold = threshold_for(protocol.threshold.sensitivity, score, y)
+    return model
 
 
 @lru_cache(maxsize=1)
@@ -123,11 +117,9 @@ def one_quiet_thread() -> Iterator[None]:
 
 
 @contextmanager
-def fitting(recipe: Recipe, fold: Fold) -> Iterator[None]:
+def fitting(recipe: Recipe) -> Iterator[None]:
     """Our own steps were checked when the sweep was read, and the encoder lets only finite values through."""
     trusted = not any(step.is_plugin for step in (*recipe.selectors, recipe.learner))
-    if not trusted:
-        np.random.seed(random_state(fold.sample.seed, fold.number, "fit"))  # For code that draws from it.
     with config_context(assume_finite=trusted, skip_parameter_validation=trusted):
         yield
 
@@ -135,6 +127,6 @@ def fitting(recipe: Recipe, fold: Fold) -> Iterator[None]:
 def fit_all_rows(dataset: Dataset, recipe: Recipe, seed: int) -> Pipeline:
     """The pipeline that was evaluated, tuned and fitted on every row."""
     fold = Sample(dataset, recipe.protocol, recipe.leaks, seed).whole
-    with one_quiet_thread(), fitting(recipe, fold):
+    with one_quiet_thread(), fitting(recipe):
         model = fit_fold(fold, recipe).model
     return Pipeline([*fold.prepared(recipe.selectors).steps, ("model", model)])

@@ -25,31 +25,38 @@ class Plugin(TransformerMixin, BaseEstimator):
         self.transformer = transformer
 
     def fit(self, X: pd.DataFrame, y: Array) -> Self:
-        takes_categories = (
-            hasattr(self.transformer, "__sklearn_tags__")
-            and get_tags(self.transformer).input_tags.categorical
-        )
-        self.encoder_ = None if takes_categories else Encoder("none").fit(X)
-        given = self._input(X)
-        inputs = dict(zip(given, X if self.encoder_ is None else self.encoder_.origins_, strict=True))
-        self.transformer_ = clone(self.transformer).fit(given, y.copy())
-        # An output that is not simply one of the inputs may come from any of them.
-        self.sources_ = {
-            name: [inputs[name]] if name in inputs else list(X) for name in self.transform(X[:2])
-        }
-        if (scores := np.asarray(getattr(self.transformer_, "scores_", None))).shape == (len(inputs),):
-            self.feature_scores_ = dict(zip(inputs, scores, strict=True))
+        self.fit_transform(X, y)
         return self
 
+    def fit_transform(self, X: pd.DataFrame, y: Array) -> pd.DataFrame:
+        transformer = self.transformer_ = clone(self.transformer)
+        is_tagged = hasattr(transformer, "__sklearn_tags__") and get_tags(transformer).input_tags.categorical
+        self.encoder_ = None if is_tagged else Encoder("none").fit(X)
+        given = self._input(X)
+        inputs = dict(zip(given, X if self.encoder_ is None else self.encoder_.origins_, strict=True))
+        # Where there is a `fit_transform`, it may differ on purpose: TargetEncoder cross-fits in it.
+        if hasattr(transformer, "fit_transform"):
+            output = self._frame(transformer.fit_transform(given, y.copy()), len(X))
+        else:
+            output = self._frame(transformer.fit(given, y.copy()).transform(self._input(X)), len(X))
+        # An output that is not simply one of the inputs may come from any of them.
+        self.sources_ = {name: [inputs[name]] if name in inputs else list(X) for name in output}
+        if (scores := np.asarray(getattr(transformer, "scores_", None))).shape == (len(inputs),):
+            self.feature_scores_ = dict(zip(inputs, scores, strict=True))
+        return output
+
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        output = self.transformer_.transform(self._input(X))
+        return self._frame(self.transformer_.transform(self._input(X)), len(X))
+
+    def _frame(self, output: Any, rows: int) -> pd.DataFrame:
         if not isinstance(output, pd.DataFrame):
             named = hasattr(self.transformer_, "get_feature_names_out")
             names = self.transformer_.get_feature_names_out() if named else None
             output = pd.DataFrame(output.toarray() if issparse(output) else output, columns=names)
-        if len(output) != len(X):
-            raise ValueError(f"the selector turned {len(X)} rows into {len(output)}")
-        return output.rename(columns=str).reset_index(drop=True)
+        if len(output) != rows:
+            raise ValueError(f"the selector turned {rows} rows into {len(output)}")
+        frame: pd.DataFrame = output.rename(columns=str).reset_index(drop=True)
+        return frame
 
     def _input(self, X: pd.DataFrame) -> pd.DataFrame:
         if self.encoder_ is None:
@@ -68,7 +75,8 @@ def fit_selectors(
         selector = build_selector(step, random_state)
         if step.is_plugin:
             selector = Plugin(selector)
-        training = selector.fit(training, y).transform(training)
+            np.random.seed(random_state)  # In case it draws from there.
+        training = selector.fit_transform(training, y)
         fitted.append((f"select_{position}", selector))
     return fitted, training
 

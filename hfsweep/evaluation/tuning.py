@@ -14,7 +14,7 @@ from hfsweep.evaluation.metrics import LOSSES, Array, one_metric
 from hfsweep.evaluation.model import fit_learner
 from hfsweep.evaluation.rungs import Rung, rungs_of
 from hfsweep.learners import learner_record, search_space
-from hfsweep.learners.building import build_learner, predict_with_score
+from hfsweep.learners.building import build_learner, isolated, learner_params, predict_with_score, seeded
 from hfsweep.learners.record import Problem
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Choices, Range, Step
@@ -38,14 +38,15 @@ class Search:
     def __init__(self, step: Step, protocol: Protocol, fit_seed: int) -> None:
         assert protocol.tuning is not None
         self.step, self.tuning, self.fit_seed = step, protocol.tuning, fit_seed
-        self.threshold = protocol.threshold if isinstance(protocol.threshold, float) else None
+        # Trials are not calibrated, so a threshold on calibrated scores does not apply to theirs.
+        self.threshold = None if protocol.learns_decision else protocol.threshold
         self.record = learner_record(step.name)
         self.sign = -1 if self.tuning.metric in LOSSES else 1
         self.space = dict(sorted(search_space(step).items()))
         self.size_name, self.default_size = self.record.size or ("", 1)
         # A range of sizes is not sampled: each trial reads them all from one fit.
         sizes = self.space.get(self.size_name) if self.record.shortcut else None
-        self.sizes = _ladder(sizes) if isinstance(sizes, Range) else []
+        self.sizes = _ladder(sizes) if sizes else []
         if self.sizes:
             del self.space[self.size_name]
         self._curves: dict[tuple[str, int], Array] = {}
@@ -94,7 +95,7 @@ class Search:
         if key not in self._curves:
             values: list[float] = []
             for predicted, score in self._predictions(params, problem):
-                if self.threshold is not None:
+                if isinstance(self.threshold, float):
                     predicted = score >= self.threshold
                 values.append(
                     self.sign * one_metric(self.tuning.metric, problem.y_held_out, predicted, score)
@@ -108,11 +109,11 @@ class Search:
 
     def _predictions(self, params: dict[str, Any], problem: Problem) -> Iterator[tuple[Array, Array]]:
         if self.record.shortcut is None:
-            own = problem.copy() if self.step.is_plugin else problem
+            own = isolated(self.step, problem, self.fit_seed)
             learner = fit_learner(build_learner(self.step, self.fit_seed, params), own.X, own.y, own.weights)
             yield predict_with_score(learner, own.X_held_out)
             return
-        params = {"random_state": self.fit_seed, **self.record.defaults, **self.step.fixed, **params}
+        params = seeded(learner_params(self.step, params), self.fit_seed)
         sizes = self.sizes or [params.get(self.size_name, self.default_size)]
         for score in self.record.shortcut(params, problem, sizes, self.tuning.metric):
             yield score > 0.5, score
@@ -124,7 +125,9 @@ def _has_stalled(values: list[float]) -> bool:
     return bool(earlier) and max(recent) < max(earlier) + SIZE_GAIN and len(set(values)) > 1
 
 
-def _ladder(sizes: Range) -> list[int]:
+def _ladder(sizes: Range | Choices) -> list[int]:
+    if isinstance(sizes, Choices):
+        return sorted(set(sizes.extremes))
     steps = math.ceil(math.log(sizes.high / sizes.low, SIZE_GROWTH))
     return sorted({round(size) for size in np.geomspace(sizes.low, sizes.high, steps + 1)})
 

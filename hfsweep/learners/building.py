@@ -1,6 +1,8 @@
 """Builds estimators, and reads scores from fitted ones."""
 
+import inspect
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,25 +10,29 @@ from sklearn.base import clone
 
 from hfsweep.evaluation.metrics import Array
 from hfsweep.learners import learner_class, learner_record
+from hfsweep.learners.record import Problem
 from hfsweep.selectors import selector_class
 from hfsweep.spec.step import Step
 
 # For these, `predict` only repeats the work of scoring.
 LIBRARIES = {"sklearn", "xgboost", "lightgbm", "catboost"}
-PREDICT_BY_SCORE = {
+PREDICT_BY_PROBABILITY = {
     *("LogisticRegression", "GaussianNB", "KNeighborsClassifier", "DecisionTreeClassifier", "MLPClassifier"),
-    *("RandomForestClassifier", "XGBClassifier", "LGBMClassifier", "CatBoostClassifier", "SVC"),
+    *("RandomForestClassifier", "XGBClassifier", "LGBMClassifier", "CatBoostClassifier"),
 }
 
-# Only building an estimator tells whether it takes a seed, and asking costs as much as a small fit.
-_seed_parameters: dict[type, list[str]] = {}
+RIVALS = {"verbose": ("silent", "logging_level"), "force_row_wise": ("force_col_wise",)}
+
+
+def learner_params(step: Step, tuned: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """Our defaults give way to the user's value, and to a parameter that the library takes in their place."""
+    given = {**step.fixed, **(tuned or {})}
+    defaults = learner_record(step.name).defaults.items()
+    return {name: value for name, value in defaults if given.keys().isdisjoint(RIVALS.get(name, ()))} | given
 
 
 def build_learner(step: Step, random_state: int, tuned: Mapping[str, Any] | None = None) -> Any:
-    params = {**learner_record(step.name).defaults, **step.fixed, **(tuned or {})}
-    if step.name == "catboost":  # Its `get_params` lists only what was set.
-        params.setdefault("random_state", random_state)
-    return _build(step, learner_class, params, random_state)
+    return _build(step, learner_class, learner_params(step, tuned), random_state)
 
 
 def build_selector(step: Step, random_state: int) -> Any:
@@ -35,15 +41,34 @@ def build_selector(step: Step, random_state: int) -> Any:
 
 def _build(step: Step, find_class: Any, params: Mapping[str, Any], random_state: int) -> Any:
     if not step.is_plugin:
-        kind = find_class(step.name)
-        if kind not in _seed_parameters:
-            _seed_parameters[kind] = _unset_seeds(kind())
-        return kind(**{**dict.fromkeys(_seed_parameters[kind], random_state), **params})
+        return find_class(step.name)(
+            **seeded(params, random_state) if _takes_seed(find_class(step.name)) else params
+        )
     if step.prototype is not None:
         estimator = clone(step.prototype).set_params(**clone(dict(params), safe=False))
     else:
         estimator = find_class(step.name)(**clone(dict(params), safe=False))
     return estimator.set_params(**dict.fromkeys(_unset_seeds(estimator), random_state))
+
+
+def seeded(params: Mapping[str, Any], random_state: int) -> dict[str, Any]:
+    given = params.get("random_state")
+    return {**params, "random_state": random_state if given is None else given}
+
+
+@cache
+def _takes_seed(kind: Any) -> bool:
+    """XGBoost's signature hides its parameters, and CatBoost's `get_params` does."""
+    return "random_state" in {*inspect.signature(kind).parameters, *kind().get_params()}
+
+
+def isolated(step: Step, problem: Problem, random_state: int) -> Problem:
+    """A plug-in may draw from NumPy's global generator, or write into rows that other cells still need."""
+    if not step.is_plugin:
+        return problem
+    np.random.seed(random_state)
+    weights = None if problem.weights is None else problem.weights.copy()
+    return Problem(problem.X.copy(), problem.y.copy(), weights, problem.X_held_out.copy(), problem.y_held_out)
 
 
 def _unset_seeds(estimator: Any) -> list[str]:
@@ -60,14 +85,18 @@ def score_kind(estimator: Any) -> str:
 def predict_with_score(estimator: Any, X: Array) -> tuple[Array, Array]:
     """The estimator's own classes, and a score that is higher for the positive one."""
     library = type(estimator).__module__.partition(".")[0]
+    name = type(estimator).__name__
     if score_kind(estimator) == "probability":
         # CatBoost takes every core here unless it is told not to.
         probabilities = estimator.predict_proba(X, **({"thread_count": 1} if library == "catboost" else {}))
         score, predicted = probabilities[:, 1], probabilities[:, 1] > probabilities[:, 0]
+        follows_score = name in PREDICT_BY_PROBABILITY
+        if (np.abs(score - 0.5) > 0.5 + 1e-6).any():
+            raise ValueError("the learner gave probabilities below 0 or above 1")
     else:
         score = getattr(estimator, "decision_function", estimator.predict)(X)
-        predicted = score > 0
-    if library not in LIBRARIES or type(estimator).__name__ not in PREDICT_BY_SCORE:
+        predicted, follows_score = score > 0, name == "SVC"
+    if library not in LIBRARIES or not follows_score:
         predicted = np.ravel(estimator.predict(X))
         if not np.isin(predicted, (0, 1)).all():
             raise ValueError("the learner predicted something other than the classes 0 and 1")

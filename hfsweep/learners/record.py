@@ -21,11 +21,6 @@ class Problem:
     y_held_out: Array
     cache: dict[Any, Any] = field(default_factory=dict)
 
-    def copy(self) -> "Problem":
-        """For a plug-in, which may write into its input while other cells still need it."""
-        weights = None if self.weights is None else self.weights.copy()
-        return Problem(self.X.copy(), self.y.copy(), weights, self.X_held_out.copy(), self.y_held_out)
-
     def thinned(self, share: float, held_out_share: float, seed: int) -> "Problem":
         """A random share of the training rows, and of the held-out ones."""
 

@@ -68,7 +68,8 @@ def small_forest(
     random = settings["random_state"] = np.random.RandomState(settings["random_state"])
     # On a 0/1 label, squared error is half the Gini impurity, and a regressor has no classes to check.
     if settings.get("criterion", "gini") == "gini":
-        tree = DecisionTreeRegressor(**settings | {"criterion": "squared_error"})
+        halved = {name: settings.get(name, 0) / 2 for name in ("ccp_alpha", "min_impurity_decrease")}
+        tree = DecisionTreeRegressor(**settings | halved | {"criterion": "squared_error"})
     else:
         tree = DecisionTreeClassifier(**settings)
     X, X_held_out, y = problem.once(
@@ -81,7 +82,7 @@ def small_forest(
     )
     total, grown = np.zeros(len(X_held_out)), 0
     for size in sizes:
-        while grown < min(size, TUNING_TREES):
+        while grown < (size if len(sizes) > 1 else min(size, TUNING_TREES)):
             counts = weights
             if bootstrap:
                 draws = np.searchsorted(weights.cumsum(), random.random_sample(drawn) * weights.sum())

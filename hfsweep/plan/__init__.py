@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from hfsweep.runs import Run
 
 DEFAULT_TIMEOUT = 3600.0
+DATA_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
 SweepLike = str | PathLike[str] | Mapping[str, Any]
 
 
@@ -109,7 +110,10 @@ def revive(run: "Run", candidate_id: str) -> Recipe:
 def _open(given: SweepLike) -> Source:
     if isinstance(given, Mapping):
         return Source(given)
-    return read_source(find("sweep", str(given), Path(), built_in_sweeps() | built_in_papers()))
+    file = find("sweep", str(given), Path(), built_in_sweeps() | built_in_papers())
+    if file.suffix.lower() in DATA_SUFFIXES:
+        raise InputError(f"{file} is data. Write a sweep for it with `hfsweep init {file} --target COLUMN`.")
+    return read_source(file)
 
 
 def _read_papers(sweep: Sweep, source: Source) -> list[tuple[Source, Paper, list[str], PaperUse]]:

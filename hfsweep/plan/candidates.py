@@ -107,7 +107,9 @@ class Candidates:
             if step.is_plugin and step.prototype is None:
                 modules.add(step.name.partition(":")[0])
             pickled = [pickled_hash(value) for value in objects if not is_importable(value)]
-            code = digest(self._hash_modules(modules, folder), pickled) if modules or pickled else ""
+            modules = modules.union(*(named for _, named in pickled))
+            hashes = [each for each, _ in pickled]
+            code = digest(self._hash_modules(modules, folder), hashes) if modules or pickled else ""
             if code:
                 self.plugins[step.name] = code
             self._steps[step] = as_json(params), code

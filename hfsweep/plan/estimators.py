@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, is_regressor
 
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.fitting import one_quiet_thread
@@ -21,6 +23,11 @@ from hfsweep.spec.step import Range, Step
 
 USE_GRID = "To try several values, write {grid: [...]}: one cell for each"
 TRIAL_ROWS = 40
+TRIED_COMBINATIONS = 50
+# Whether these are valid depends on the real number of rows or columns.
+SHAPE_BOUND = re.compile(
+    r"monoton|constraints|feature_(weights|contri|penalt)|_features$|metric_params|penalty_feature|per_"
+)
 
 
 def check_selector(entry: Entry, folder: Path) -> Entry:
@@ -52,8 +59,8 @@ def check_learner(entry: Entry, folder: Path, tuned: bool) -> Entry:
 
 def import_plugin(name: str, folder: Path) -> Any:
     module = name.partition(":")[0]
-    if not all(part.isidentifier() for part in name.replace(":", ".", 1).split(".")):
-        raise InputError(f"{name!r} is not of the form package.module:Class")
+    if module.endswith(".py") or not all(map(str.isidentifier, name.replace(":", ".", 1).split("."))):
+        raise InputError(f"write {name!r} as package.module:Class, with no slash and no .py")
     try:
         code = Code()
         code.add(module, folder)
@@ -120,16 +127,17 @@ def _typed(entry: Entry, name: str) -> Any:
     return Range(float(given.low), float(given.high), given.log) if is_real or not given.whole else given
 
 
-def _variations(entry: Entry) -> Iterator[tuple[str, Any]]:
-    for name, values in entry.grid.items():
-        yield from ((name, value) for value in values[1:])
-    for name, searched in entry.ranges.items():
-        yield from ((name, value) for value in searched.extremes[1:])
+def _variations(entry: Entry, first: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each other value beside the first ones, then a small grid's combinations; with the name to blame."""
+    options = entry.grid | {name: list(searched.extremes) for name, searched in entry.ranges.items()}
+    for name, values in options.items():
+        yield from ((name, first | {name: value}) for value in values[1:])
+    varied = [name for name, values in entry.grid.items() if len(values) > 1]
+    if len(varied) > 1 and entry.size <= TRIED_COMBINATIONS:
+        yield from ((varied[-1], first | dict(step.fixed)) for step in entry.steps())
 
 
 def _check_values(entry: Entry, attempt: Any) -> None:
-    """Each value is tried once, beside the first value of every other parameter."""
-
     def problem(params: Mapping[str, Any]) -> str | None:
         try:
             attempt(Step(entry.name, params, prototype=entry.prototype))
@@ -145,8 +153,8 @@ def _check_values(entry: Entry, attempt: Any) -> None:
         alone = [name for name in first if problem({name: first[name]})] if not problem({}) else []
         listed = any(isinstance(first[name], list | Mapping) for name in alone)
         raise InputError(f"{found} {USE_GRID}." if listed else found, *alone[:1])
-    for name, value in _variations(entry):
-        if found := problem(first | {name: value}):
+    for name, params in _variations(entry, first):
+        if found := problem(params):
             raise InputError(found, name)
 
 
@@ -154,13 +162,12 @@ def _validate(estimator: Any, method: str) -> None:
     for needed in ("fit", method):
         if not hasattr(estimator, needed):
             raise InputError(f"{type(estimator).__name__} has no `{needed}` method")
-    if hasattr(estimator, "_parameter_constraints") and hasattr(estimator, "_validate_params"):
-        estimator._validate_params()
+    for part in (estimator, *estimator.get_params(deep=True).values()):
+        if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+            part._validate_params()
 
 
 def _try_learner(step: Step, folder: Path) -> None:
-    from sklearn.base import BaseEstimator, is_regressor
-
     learner, size = build_learner(step, 0), learner_record(step.name).size
     _validate(learner, "predict")
     if isinstance(learner, BaseEstimator) and is_regressor(learner):
@@ -169,9 +176,10 @@ def _try_learner(step: Step, folder: Path) -> None:
         _check_members(learner.members, folder)
     if size and (type(count := step.fixed.get(size[0], 1)) is not int or count < 1):
         raise ValueError(f"{size[0]} must be a whole number from 1 up, not {count!r}.")
-    # These find a wrong value, or values that do not go together, only as they fit.
-    if learner_record(step.name).synonyms or step.name == "logistic":
-        small = build_learner(step, 0, {size[0]: 2} if size else {})
+    # The libraries find some wrong values, and values that do not go together, only as they fit.
+    if not step.is_plugin and not type(learner).__module__.startswith("hfsweep"):
+        fixed = {name: value for name, value in step.fixed.items() if not SHAPE_BOUND.search(name)}
+        small = build_learner(Step(step.name, fixed), 0, {size[0]: 2} if size else {})
         X = np.random.default_rng(0).random((TRIAL_ROWS, 3))
         with one_quiet_thread(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             small.fit(X, np.arange(TRIAL_ROWS) % 2)

@@ -21,6 +21,7 @@ from hfsweep.spec.step import Step
 from hfsweep.spec.sweep import MAX_CELLS, Grid
 
 MAX_CANDIDATES = 100_000
+CHECKED_SEEDS = 100
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ class Planner:
         for position, spec in enumerate(grid.datasets):
             with under("datasets", position):
                 dataset = self._load(spec, folder, [grid.validation.by] if grid.validation.by else [])
-            feasibility.check_splits(dataset, protocol, leaks, seeds[0])
+            # Stratified splits are alike for every seed.
+            for seed in seeds[: 1 if protocol.validation.stratify else CHECKED_SEEDS]:
+                feasibility.check_splits(dataset, protocol, leaks, seed)
             feasibility.check_columns(dataset, protocol, leaks)
             for index, options in enumerate(chains):
                 with under("selectors", index):

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import io
 import json
 import re
 import sys
@@ -32,15 +33,27 @@ def _is_estimator(value: Any) -> bool:
 
 
 def is_importable(value: Any) -> bool:
-    return _is_code(value) and value.__module__ != "__main__" and "<" not in value.__qualname__
+    return _is_code(value) and value.__module__ not in ("__main__", None) and "<" not in value.__qualname__
 
 
-def pickled_hash(value: Any) -> str:
-    """For what has no source file of its own: a notebook's class, a lambda, any other object."""
+def pickled_hash(value: Any) -> tuple[str, set[str]]:
+    """For what has no source file of its own: a notebook's class, a lambda, any other object.
+
+    Also gives the modules that the pickle names, since it does not hold their code.
+    """
     from ray import cloudpickle
 
+    modules: set[str] = set()
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, obj: Any) -> Any:
+            if inspect.ismodule(obj) or is_importable(obj):
+                modules.add(obj.__name__ if inspect.ismodule(obj) else obj.__module__)
+            return super().reducer_override(obj)  # type: ignore[no-untyped-call]
+
+    Pickler(pickled := io.BytesIO()).dump(value)  # type: ignore[no-untyped-call]
     # A class that is pickled with its code gets a random tag, which says nothing about that code.
-    return hashlib.sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", cloudpickle.dumps(value))).hexdigest()[:16]
+    return hashlib.sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", pickled.getvalue())).hexdigest()[:16], modules
 
 
 def _describe(value: Any) -> Any:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from hfsweep.errors import InputError, unknown
 from hfsweep.spec.description import reference
 from hfsweep.spec.step import Choices, Range, Step
@@ -66,7 +68,7 @@ def read_entry(given: Any) -> Entry:
             )
         for name, value in (params or {}).items():
             with under(name):
-                _read_value(entry, str(name), value)
+                _read_value(entry, str(name), _plain(value))
     return entry
 
 
@@ -77,6 +79,15 @@ def read_chain(given: Any) -> list[Entry]:
         with under(*([position] if link is not given else [])):
             chain.append(read_entry("none" if link is None else link))
     return chain
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's, as in `{"grid": numpy.logspace(-2, 2, 5)}`."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def _read_value(entry: Entry, name: str, value: Any) -> None:
@@ -92,7 +103,7 @@ def _read_value(entry: Entry, name: str, value: Any) -> None:
             entry.ranges[name] = Choices(tuple(values))
     elif "low" in keys or "high" in keys:
         entry.ranges[name] = _read_range(value)
-    elif value is not None or name != "random_state":  # An unset seed would make results unrepeatable.
+    else:
         entry.grid[name] = [value]
 
 

@@ -1,5 +1,6 @@
 """How a candidate is evaluated: preparation, resampling, validation, tuning and leaks."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
@@ -34,7 +35,9 @@ class Prepare(Model):
     def _counts_or_edges(cls, bins: dict[str, Any]) -> dict[str, Any]:
         for column, given in bins.items():
             is_count = type(given) is int and 2 <= given <= MAX_BINS
-            is_numbers = isinstance(given, list) and all(type(edge) in (int, float) for edge in given)
+            is_numbers = isinstance(given, list) and all(
+                type(edge) in (int, float) and math.isfinite(edge) for edge in given
+            )
             if not (is_count or (is_numbers and given and given == sorted(set(given)))):
                 raise InputError(
                     f"give a number of bins from 2 to {MAX_BINS}, or a rising list of edges", column

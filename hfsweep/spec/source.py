@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
@@ -79,12 +80,20 @@ class Source:
         return f"{self.file}:{marked.start_mark.line + 1}" + (f": {setting}" if setting else "")
 
 
+class _DatesAsText(SafeConstructor):
+    """No setting is a date, but a name or a label may look like one."""
+
+
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
 def read_source(file: Path) -> Source:
     with file.open("rb") as stream:
         text = stream.read(MAX_BYTES + 1)
     if len(text) > MAX_BYTES:
         raise InputError(f"{file} is over {MAX_BYTES:,} bytes, the limit for a sweep or paper file")
     yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _DatesAsText
     yaml.max_depth = MAX_DEPTH
     try:
         tree = yaml.compose(text)

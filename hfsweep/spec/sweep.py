@@ -16,7 +16,7 @@ PRINTED_FIGURE = re.compile(r"-?(\d+\.?\d*|\.\d+) ?%?")
 
 
 def _as_list(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
+    return [] if given is None else given if isinstance(given, list | tuple) else [given]
 
 
 def seed_list(given: Any) -> list[int]:
@@ -57,7 +57,12 @@ class Grid(Protocol):
     learners: Annotated[list[Any], Listed] = Field(default_factory=list)
     leaks: Annotated[list[Leak], Listed] = Field(default_factory=list)
     seeds: Seeds = Field(default_factory=lambda: [0, 1, 2])
-    timeout: Annotated[float, Field(gt=0)] | None = None
+    timeout: Annotated[float, Field(gt=0, strict=True)] | None = None
+
+    @field_validator("leaks", "papers", mode="before", check_fields=False)
+    @classmethod
+    def _none_is_empty(cls, given: Any) -> Any:
+        return [] if given == "none" else given
 
     @field_validator("leaks")
     @classmethod

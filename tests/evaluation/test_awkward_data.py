@@ -82,7 +82,7 @@ def test_a_selector_that_keeps_nothing_predicts_the_commoner_class(tmp_path):
     keeps_nothing = SelectFromModel(LogisticRegression(), threshold=1e9)
     run = run_on(
         toy_frame(),
-        tmp_path,
+        tmp_path / "plain",
         ["xgboost", "svm"],
         selectors=[[keeps_nothing, "chi2"]],
         tuning={"trials": 2},
@@ -92,6 +92,9 @@ def test_a_selector_that_keeps_nothing_predicts_the_commoner_class(tmp_path):
     assert run.results.accuracy[0] == pytest.approx(1 - toy_frame().died.mean())
     assert run.folds.note.str.contains("no feature was kept").all()
     assert not any(map(len, run.folds.features))
+    assert run.results.score_kind.tolist() == ["probability", "margin"]
+    thresholded = run_on(toy_frame(), tmp_path / "threshold", selectors=[keeps_nothing], threshold=0.1)
+    assert thresholded.results.recall[0] == 1
 
 
 def test_k_above_the_number_of_columns_keeps_all_and_says_so(tmp_path):

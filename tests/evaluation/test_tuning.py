@@ -188,3 +188,14 @@ def test_the_stand_in_for_gradient_boosting_ranks_settings_as_it_does():
         )
         losses.append([log_loss(data.y_held_out, score), log_loss(data.y_held_out, real)])
     assert spearmanr(losses).statistic > 0.8
+
+
+@pytest.mark.parametrize("sizes", [{"low": 30, "high": 120}, {"choices": [30, 60, 120]}])
+def test_a_range_of_forest_sizes_is_really_searched(sizes, tmp_path):
+    run = tuned(
+        tmp_path,
+        [{"random_forest": {"n_estimators": sizes}}],
+        validation={"folds": 4},
+        tuning={"trials": 1, "metric": "log_loss"},
+    )
+    assert max(json.loads(params)["n_estimators"] for params in run.folds.params) > 30

@@ -1,5 +1,6 @@
 """The user's own estimators, by name and as objects."""
 
+import importlib
 import json
 import sys
 
@@ -10,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 from support import run_inline, toy_frame
 
 import hfsweep
@@ -113,3 +114,24 @@ def test_functions_are_told_apart_by_what_they_do():
         )
 
     assert cell_id(2) == cell_id(2) != cell_id(3)
+
+
+def test_a_module_that_a_local_function_calls_is_watched_too(project, monkeypatch):
+    monkeypatch.syspath_prepend(project)
+    helpers = importlib.import_module("ward_helpers")
+
+    def plan():
+        return make_plan(sweep(selectors=[FunctionTransformer(lambda X: helpers.shrink(X))]))
+
+    before = plan()
+    (project / "ward_helpers.py").write_text("def shrink(p): return p / 3")
+    assert "ward_helpers" in before.code.own
+    assert plan().tables["cells"].cell_id[0] != before.tables["cells"].cell_id[0]
+
+
+def test_a_transformer_that_cross_fits_is_allowed_to(tmp_path):
+    frame = toy_frame(400)[["died"]].assign(ward=np.random.default_rng(0).integers(100, size=400))
+    dataset = {"frame": frame, "target": "died", "categorical": ["ward"], "duplicates": "ignore"}
+    run = run_inline(sweep(datasets=[dataset], selectors=[TargetEncoder()], train_metrics=True), tmp_path)
+    right = run.folds.train_tp + run.folds.train_tn
+    assert (right / run.folds.train_rows).mean() < 0.68

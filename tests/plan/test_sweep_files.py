@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from hfsweep import InputError
@@ -122,6 +123,17 @@ def test_files_as_windows_saves_them(plan_of, encoding):
         (START + "learners:\n  - no_such_module:Model", 3, "cannot import"),
         (START + "learners:\n  - sklearn.svm:SVCC", 3, "Did you mean 'SVC'"),
         (START + "learners:\n  - sklearn.linear_model:Ridge", 3, "regressor"),
+        (START + "learners:\n  - random_forest: {class_weight: {no: 1, yes: 3}}", 3, "class_weight"),
+        (START + "learners:\n  - random_forest: {bootstrap: false, max_samples: 0.5}", 3, "bootstrap"),
+        (START + "learners:\n  - mlp: {hidden_layer_sizes: [0]}", 3, "hidden_layer_sizes"),
+        (
+            START + "learners:\n  - logistic: {l1_ratio: {grid: [0, 1]}, solver: {grid: [saga, lbfgs]}}",
+            3,
+            "lbfgs",
+        ),
+        (SOUND + "prepare: {bins: {age: [.nan]}}", 3, "rising list"),
+        (SOUND + "timeout: true", 3, "number"),
+        (START + "learners:\n  - my_models.py:Ward", 3, "no .py"),
         (START, 1, "`learners` is missing"),
         ("papers: [css2024]\ntuning: none", 2, "would do nothing"),
     ],
@@ -131,6 +143,25 @@ def test_a_mistake_is_refused_with_file_line_and_remedy(plan_of, text, line, wor
         plan_of(text)
     assert f"clinic.yaml:{line}:" in str(refusal.value)
     assert words in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SOUND + "name: 2024-13-45\nleaks: none\npapers:",
+        START + "learners: [{catboost: {silent: true}}, {lightgbm: {force_col_wise: true}}]",
+        START + "learners: [{xgboost: {monotone_constraints: '(1,0,0,0,0,0,0,0,0,-1)'}}]",
+        START + "learners: [{random_forest: {max_samples: 200, max_features: 9}}]",
+    ],
+)
+def test_unusual_but_sound_files_are_taken(plan_of, text):
+    assert len(plan_of(text).candidates) in (1, 2)
+
+
+def test_numpy_values_are_taken_in_python():
+    learner = {"xgboost": {"reg_lambda": {"grid": np.logspace(0, 1, 2)}, "n_estimators": np.int64(5)}}
+    cells = make_plan({"datasets": ["cleveland"], "learners": [learner], "seeds": 1}).tables["cells"]
+    assert json.loads(cells.learner_params[1]) == {"n_estimators": 5, "reg_lambda": 10}
 
 
 ALIASES = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(

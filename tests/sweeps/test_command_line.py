@@ -156,6 +156,10 @@ def test_bad_input_exits_with_2_and_writes_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_data_given_as_a_sweep_points_to_init(project):
+    assert "hfsweep init a.csv --target" in cli("run", "a.csv", cwd=project).stderr
+
+
 def test_list_names_everything():
     listed = cli("list").stdout.split()
     assert {"framingham", "none", "boruta", "cnn1d", "quick", "full", "papers", "zhou2024"} <= set(listed)
