@@ -118,7 +118,8 @@ def test_kill_leaves_no_process_and_no_temporary_file(sweep, tmp_path, moment):
 def test_kills_at_random_moments(sweep, tmp_path):
     def start(out):
         arguments = run_command(sweep, out, "--cpus", 1)[len(COMMAND) :]
-        return Process([sys.executable, "-c", BUSY_WRITER, *arguments])
+        env = write_orders(tmp_path / "orders", {"all": "dawdle"})
+        return Process([sys.executable, "-c", BUSY_WRITER, *arguments], env)
 
     def until_saving(driver, out):
         driver.until(lambda: saved_cells(out), "a saved cell")
@@ -132,12 +133,16 @@ def test_kills_at_random_moments(sweep, tmp_path):
         assert driver.finish() == 0
     assert_same_results(tmp_path / "whole", sweep.with_name("unbroken"))
 
-    moments = random.Random(0)
-    for kill in range(KILLS):
-        with start(out := tmp_path / str(kill)) as driver:
-            if kill % 3:  # Starting takes longest, but most can go wrong afterwards.
+    moments, kills = random.Random(1), 0
+    for attempt in range(3 * KILLS):
+        with start(out := tmp_path / str(attempt)) as driver:
+            if attempt % 4:  # Starting takes longest, but most can go wrong afterwards.
                 until_saving(driver, out)
-            time.sleep(moments.uniform(0, writing if kill % 3 else starting))
+            time.sleep(moments.uniform(0, writing if attempt % 4 else starting))
             driver.popen.kill()
-            print(f"status {driver.finish()} with {len(saved_cells(out))} cells saved")
+            kills += driver.finish() == -signal.SIGKILL  # It may just have ended.
+            print(f"{kills} kills; this one with {len(saved_cells(out))} cells saved")
         assert_continues(sweep, out, sweep.with_name("unbroken"))
+        if kills == KILLS:
+            break
+    assert kills == KILLS
