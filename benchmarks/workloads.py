@@ -1,4 +1,4 @@
-"""The sweeps that `speed.py` times. Each takes the careful script at least five minutes on two cores."""
+"""The sweeps that `speed.py` times. All but `tuned-tree` take the script five minutes on two cores."""
 
 import json
 from pathlib import Path
@@ -19,6 +19,8 @@ WORKLOADS = {
         "seeds": 1,
         "validation": {"folds": 2},
     },
+    # The noisiest learner needs more seeds before a difference of 0.01 in AUC can be told.
+    "tuned-tree": {"datasets": ["cleveland"], "learners": ["decision_tree"], "seeds": list(range(100, 140))},
     "untuned-cheap": {"datasets": ["cleveland"], "learners": CHEAP, "seeds": 2000, "tuning": "none"},
     "untuned-costly": {"datasets": ["framingham"], "learners": COSTLY, "seeds": 45, "tuning": "none"},
 }

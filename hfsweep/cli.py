@@ -1,5 +1,6 @@
 """Arguments in, exit status out. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import signal
 import sys
 from importlib import metadata
@@ -219,3 +220,5 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # Else Python spends half a second collecting the libraries' objects as it exits.

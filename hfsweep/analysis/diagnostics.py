@@ -9,6 +9,9 @@ from hfsweep.analysis.curves import calibration_curve, calibration_line, decisio
 from hfsweep.analysis.predictions import Reader, complete_passes, matching, one_candidate, succeeded
 from hfsweep.analysis.subgroups import subgroup_results
 
+# Further seeds reuse the same patients, and no longer move a curve.
+DRAWN_SEEDS = 100
+
 
 class Calibration(NamedTuple):
     """curve: predicted, observed, patients (a mean over seeds, at least ten).
@@ -42,7 +45,8 @@ class Diagnostics(NamedTuple):
 def diagnose(candidate: pd.Series, results: pd.DataFrame, rows: pd.DataFrame, read: Reader) -> Diagnostics:
     """`candidate` is a row of the summary, or any with its dataset, data_id and candidate_id."""
     results = succeeded(matching(results, candidate, "dataset", "candidate_id"))
-    cells = one_candidate(read(results["cell_id"].tolist()), results)
+    drawn = results.nsmallest(DRAWN_SEEDS, "seed")
+    cells = one_candidate(read(drawn["cell_id"].tolist()), drawn)
     passes = complete_passes(cells)
     counts = {name: float(results[name].mean()) for name in ("tp", "fp", "fn", "tn")}
     diagnostics = Diagnostics(

@@ -10,10 +10,11 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import DEFAULT, patch
 
 import ray
 from ray._private import ray_constants, services
+from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from hfsweep.engine.address import LOCAL
@@ -32,7 +33,7 @@ def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[None]
         elif address == LOCAL:
             scratch = stack.enter_context(tidied_scratch())
             stack.callback(AuthenticationTokenLoader.instance().reset_cache)
-            stack.callback(ray.shutdown)
+            stack.callback(_stop_local)
             _start_local(scratch, cpus or usable_cpus(), data_bytes)
         else:
             stack.callback(ray.shutdown)
@@ -67,6 +68,9 @@ def _start_local(scratch: Scratch, cpus: int, data_bytes: int) -> None:
         patch.dict(os.environ, _guarded_environment(scratch.folder), RAY_AUTH_TOKEN=secrets.token_hex(32)),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         patch.object(services, "ConsolePopen", in_our_group),
+        # A private Ray needs no dashboard, autoscaler or log forwarding, which double its start-up time.
+        patch.multiple(Node, start_api_server=DEFAULT, start_monitor=DEFAULT, start_log_monitor=DEFAULT),
+        patch("ray._private.utils.get_dashboard_dependency_error", return_value=ImportError()),
     ):
         _init(
             LOCAL,
@@ -78,6 +82,13 @@ def _start_local(scratch: Scratch, cpus: int, data_bytes: int) -> None:
             # The second would take each worker out of our process group.
             _system_config={"enable_metrics_collection": False, "process_group_cleanup_enabled": False},
         )
+
+
+def _stop_local() -> None:
+    """Without the second that Ray gives its processes to end: they hold nothing to save."""
+    kill = Node.kill_all_processes
+    with patch.object(Node, "kill_all_processes", lambda node, **_: kill(node, check_alive=False, wait=True)):
+        ray.shutdown()
 
 
 def _init(address: str, **options: Any) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from hfsweep.learners.record import Problem
 
-KEPT_SHARE = 0.15
 ENOUGH_EVENTS = 1000
 """Further inner folds are left out once this many held-out rows of the rarer class have been scored."""
 SAMPLE_SHARE, SAMPLE_ROWS, SAMPLE_EVENTS = 1 / 8, 1000, 200
@@ -28,11 +27,11 @@ class Rung:
         return as_good <= self.kept_share * len(self.values)
 
 
-def rungs_of(problems: Sequence[Problem], seed: int) -> list[Rung]:
+def rungs_of(problems: Sequence[Problem], kept_share: float, seed: int) -> list[Rung]:
     """The first inner fold, the first two, and so on."""
     events = np.cumsum([np.bincount(problem.y_held_out, minlength=2).min() for problem in problems])
     needed = min(len(problems), int(np.searchsorted(events, ENOUGH_EVENTS)) + 1)
-    rungs = [Rung(problems[:count], KEPT_SHARE) for count in range(1, needed + 1)]
+    rungs = [Rung(problems[:count], kept_share) for count in range(1, needed + 1)]
     first = problems[0]
     share = max(SAMPLE_SHARE, SAMPLE_ROWS / len(first.y), SAMPLE_EVENTS / np.bincount(first.y).min())
     if share <= 1 / 4:

@@ -60,7 +60,7 @@ class Search:
         # Optuna's pruners judge a trial by its best step, which misleads where folds differ in difficulty.
         study = optuna.create_study(direction="maximize", sampler=sampler, pruner=optuna.pruners.NopPruner())
         distributions = {name: _distribution(values) for name, values in self.space.items()}
-        rungs = rungs_of(problems, seed)
+        rungs = rungs_of(problems, self.record.kept_share, seed)
         trials, failure = [], None
         for _ in range(self.tuning.trials):
             asked = study.ask(distributions)

@@ -35,12 +35,15 @@ LEARNERS = {
             "p": Choices((1, 2)),
         },
         shortcut=shortcuts.neighbours,
+        kept_share=1,
     ),
     "svm": Learner(
         "Support vector machine",
         "sklearn.svm:SVC",
         Cost(0.002, 0.002, 0.025),
         {"C": Range(0.03, 100.0, log=True), "gamma": Range(1e-3, 0.3, log=True)},
+        shortcut=shortcuts.whole_kernel,
+        kept_share=0.4,
     ),
     "svm_knn": Learner(
         "An SVM whose support vectors vote near the boundary",

@@ -33,7 +33,7 @@ TRANSLATED = {
     "max_features",
     "subsample",
 }
-CATBOOST_PATIENCE = 25
+CATBOOST_PATIENCE = 40
 CATBOOST_SYNONYMS = {
     "iterations": ("n_estimators", "num_boost_round", "num_trees"),
     "learning_rate": ("eta",),
@@ -122,11 +122,15 @@ def lightgbm_rounds(
         ("lightgbm", repr((sorted(binning.items()), by_class))), lambda: binned().construct()
     )
     training.params = dict(binning)  # A booster leaves its parameters there, and the next would inherit them.
-    booster = lightgbm.Booster(settings, training)
+    booster, margin = lightgbm.Booster(settings, training), 0.0
+    # Other kinds of boosting reweigh their earlier trees.
+    adds_up = settings.get("boosting_type", "gbdt") == "gbdt"
     for done, size in pairwise([0, *sizes]):
         for _ in range(done, size):
             booster.update()
-        yield expit(booster.predict(problem.X_held_out, raw_score=True, num_threads=1))
+        first = done if adds_up else 0
+        margin = adds_up * margin + booster.predict(problem.X_held_out, first, raw_score=True, num_threads=1)
+        yield expit(margin)
 
 
 def catboost_rounds(

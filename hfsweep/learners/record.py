@@ -74,5 +74,7 @@ class Learner:
     """The parameter that counts trees or rounds, and the library's default for it."""
     shortcut: Shortcut | None = None
     """A cheaper stand-in for fitting, used on tuning folds only."""
+    kept_share: float = 0.15
+    """The share of trials that go on to the next inner fold."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""

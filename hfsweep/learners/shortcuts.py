@@ -11,6 +11,7 @@ from hfsweep.learners.record import Problem
 
 TUNING_TREES = 24
 SHARED_NEIGHBOURS = 50
+WHOLE_KERNEL_ROWS = 4_000
 
 
 def neighbours(
@@ -40,11 +41,33 @@ def epochs(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], me
     """One network, trained further for each count of epochs, in single precision."""
     from sklearn.neural_network import MLPClassifier
 
-    X, X_held_out = problem.X.astype("f4"), problem.X_held_out.astype("f4")
-    network = MLPClassifier(**{**params, "warm_start": True})
+    X_held_out, random = problem.X_held_out.astype("f4"), np.random.default_rng(params["random_state"])
+    # scikit-learn's shuffling of each batch costs as much as learning from it, so we shuffle now and then.
+    network = MLPClassifier(**{**params, "warm_start": True, "shuffle": False})
     for done, size in pairwise([0, *sizes]):
-        network.max_iter = size - done
-        yield network.fit(X, problem.y, problem.weights).predict_proba(X_held_out)[:, 1].astype(float)
+        network.max_iter, order = size - done, random.permutation(len(problem.y))
+        weights = None if problem.weights is None else problem.weights[order]
+        network.fit(problem.X[order].astype("f4"), problem.y[order], weights)
+        yield network.predict_proba(X_held_out)[:, 1].astype(float)
+
+
+def whole_kernel(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
+    """NumPy computes a whole RBF kernel faster than libsvm its part. Margins are mapped to 0 to 1."""
+    from scipy.special import expit
+    from sklearn.metrics.pairwise import rbf_kernel
+    from sklearn.svm import SVC
+
+    X, y, gamma = problem.X, problem.y, params.get("gamma")
+    if params.get("kernel", "rbf") != "rbf" or not isinstance(gamma, float) or len(y) > WHOLE_KERNEL_ROWS:
+        yield expit(SVC(**params).fit(X, y, problem.weights).decision_function(problem.X_held_out))
+        return
+    # exp(-γ|a - b|²), with the whole exponent from one matrix product.
+    squares, ones = -gamma * (X**2).sum(axis=1, keepdims=True), np.ones((len(y), 1))
+    kernel = np.hstack([2 * gamma * X, squares, ones]) @ np.hstack([X, ones, squares]).T
+    svm = SVC(**{**params, "kernel": "precomputed"}).fit(np.exp(kernel, out=kernel), y, problem.weights)
+    yield expit(rbf_kernel(problem.X_held_out, X[svm.support_], gamma) @ svm.dual_coef_[0] + svm.intercept_)
 
 
 def small_forest(

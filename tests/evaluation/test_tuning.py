@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.special import logit
 from scipy.stats import spearmanr
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
@@ -122,6 +123,14 @@ def test_a_small_forest_scores_much_like_a_whole_one(params):
     assert score.mean() == pytest.approx(expected.mean(), abs=0.03)
 
 
+@pytest.mark.parametrize("params", [{"C": 3.0, "gamma": 0.05}, {"kernel": "linear"}])
+def test_an_svm_on_the_whole_kernel_equals_a_fit(params):
+    data = problem(weighted=True)
+    (score,) = LEARNERS["svm"].shortcut(params, data, [1], "roc_auc")
+    learner = build_learner(Step("svm", params), 0).fit(data.X, data.y, data.weights)
+    np.testing.assert_allclose(logit(score), learner.decision_function(data.X_held_out), atol=5e-3)
+
+
 def test_calibration_undoes_resampling_and_keeps_the_ranking(tmp_path):
     frame = toy_frame(2500)
     frame = frame[(frame.died == 0) | (frame.index % 4 == 0)].reset_index(drop=True)
@@ -163,8 +172,8 @@ def test_large_data_is_screened_on_a_sample_but_the_winner_is_judged_on_a_whole_
             Problem(np.zeros((rows, 1)), y, None, np.zeros((rows // 2, 1)), y[: rows // 2]) for _ in range(3)
         ]
 
-    assert [len(rung.problems) for rung in rungs_of(inner(600), 0)] == [1, 2, 3]
-    sample, whole = rungs_of(inner(16_000), 0)
+    assert [len(rung.problems) for rung in rungs_of(inner(600), 0.15, 0)] == [1, 2, 3]
+    sample, whole = rungs_of(inner(16_000), 0.15, 0)
     assert (len(sample.problems[0].y), len(whole.problems[0].y)) == (pytest.approx(2000, rel=0.1), 16_000)
 
     run = tuned(tmp_path, ["decision_tree"], frame=toy_frame(20_000), tuning={"trials": 12})
