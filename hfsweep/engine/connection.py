@@ -26,11 +26,13 @@ OBJECT_STORE_BYTES = 400_000_000
 
 
 @contextmanager
-def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[None]:
+def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[bool]:
+    """Gives whether this is a private Ray."""
+    is_private = address == LOCAL and not ray.is_initialized()
     with ExitStack() as stack:
         if ray.is_initialized():
             pass  # The user's program has its own connection, and keeps it.
-        elif address == LOCAL:
+        elif is_private:
             scratch = stack.enter_context(tidied_scratch())
             stack.callback(AuthenticationTokenLoader.instance().reset_cache)
             stack.callback(_stop_local)
@@ -38,7 +40,7 @@ def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[None]
         else:
             stack.callback(ray.shutdown)
             _init(address)
-        yield
+        yield is_private
 
 
 def usable_cpus() -> int:

@@ -4,8 +4,9 @@ import math
 import pickle
 import time
 from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import ray
@@ -74,8 +75,10 @@ def reports(
 ) -> Generator[Report, None, None]:
     """Outcomes as they arrive, for the caller to add to `tally`. Some report comes several times a second."""
     data_bytes = sum(int(dataset.values.memory_usage().sum()) for dataset in plan.datasets)
-    with connected(address, cpus, data_bytes):
-        dispatcher = Dispatcher(plan, batches, tally, cpus, console)
+    with connected(address, cpus, data_bytes) as is_private:
+        # A private Ray's one node never changes. Asking again would hang once a scheduler has ended Ray.
+        nodes = cache(ray.nodes) if is_private else ray.nodes
+        dispatcher = Dispatcher(plan, batches, tally, nodes, cpus, console)
         try:
             yield from dispatcher.run()
         finally:
@@ -85,8 +88,15 @@ def reports(
 
 class Dispatcher:
     def __init__(
-        self, plan: Plan, batches: Sequence[Batch], tally: Tally, cpus: int | None, console: Console
+        self,
+        plan: Plan,
+        batches: Sequence[Batch],
+        tally: Tally,
+        nodes: Callable[[], Any],
+        cpus: int | None,
+        console: Console,
     ) -> None:
+        self.nodes = nodes
         self.queue, self.tally, self.cpus, self.console = deque(batches), tally, cpus, console
         self.flights: dict[Any, Flight] = {}
         self.expected = fingerprint(plan.code.distributions)
@@ -130,7 +140,7 @@ class Dispatcher:
         self.slots = self.cpus if self.cpus and self.cpus < cores else max(2 * cores, 2)
 
     def _usable_nodes(self) -> list[dict[str, Any]]:
-        return [node for node in ray.nodes() if node["Alive"] and node["NodeID"] not in self.refused]
+        return [node for node in self.nodes() if node["Alive"] and node["NodeID"] not in self.refused]
 
     def _submit(self) -> None:
         while self.queue and len(self.flights) < self.slots:

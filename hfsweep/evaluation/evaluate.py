@@ -35,7 +35,7 @@ def evaluate(dataset: Dataset, batch: Batch) -> Iterator[Outcome]:
                 start, result, error = time.perf_counter(), None, None
                 try:
                     result = scorer.score(work.recipe)
-                except (Exception, SystemExit) as failure:
+                except Exception as failure:  # Not SystemExit: that is how a worker is told to stop.
                     error = f"{type(failure).__name__}: {failure}"[:MAX_ERROR_LENGTH]
                 seconds = time.perf_counter() - start
                 spent[work.cell_id] += seconds

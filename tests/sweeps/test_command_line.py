@@ -133,7 +133,7 @@ def test_a_smaller_sweep_shows_itself_and_deletes_nothing(project):
 def test_a_renamed_copy_of_a_data_set_shares_its_cells(project):
     twin = {"name": "twin", "path": "a.csv", "target": "died"}
     new, run = newly_computed(project, datasets=[*SWEEP["datasets"], twin])
-    means = run.summary.groupby("dataset")["mean"].agg(tuple)
+    means = run.summary.sort_values(["learner", "selector", "metric"]).groupby("dataset")["mean"].agg(tuple)
     assert len(new) == 0
     assert means["twin"] == means["a"] != means["b"]
 
