@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: quick test lint nightly install install-dev
+.PHONY: quick test lint nightly audit install install-dev
 
 quick: install
 	$(BIN)/hfsweep run quick
@@ -17,6 +17,12 @@ lint: install-dev
 
 nightly: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" cluster/nightly.sh
+
+audit: install
+	$(BIN)/hfsweep run papers
+	rm -rf reports/papers
+	mkdir -p reports/papers
+	cd runs/papers && cp -r report.html report.md figures claims.parquet summary.parquet manifest.json ../../reports/papers
 
 install: .venv/installed
 install-dev: .venv/installed-dev

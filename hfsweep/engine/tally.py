@@ -80,7 +80,8 @@ class Tally:
     def core_seconds(self) -> tuple[float, float]:
         """Spent so far, and expected for the rest."""
         spent, done = sum(self._spent.values()), sum(self._estimated_done.values())
-        usual = spent / done if done else 1.0
+        # Of the error so far, about half is the machine's and carries over to the learners still to come.
+        usual = (spent / done) ** 0.5 if done else 1.0
         # A learner's own factor takes over as its folds come in; the first ones also pay for imports.
         factor = {
             name: (self._spent[name] + 3 * usual) / (self._estimated_done[name] + 3)
