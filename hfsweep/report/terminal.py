@@ -28,13 +28,15 @@ if TYPE_CHECKING:
 
 # A paper without headline claims shows this many of its first ones.
 FIRST_CLAIMS = 5
+# A few reruns are enough where they agree, as those of a 100-fold validation do.
+WIDE = 0.2
 KEY = (
     "Verdicts: whether a confusion matrix can give the printed row; whether reruns of the paper's protocol "
     f"give the figure ({LEAK_SIGN} with its leaks); whether it holds with every leak closed. Our means are "
     "in brackets."
 )
 FEW = (
-    "“Reproduced” rests on as few as {reruns} here, so its range is wide and it says little. "
+    "For some figures “reproduced” rests on as few as {reruns}, so its range is wide and it says little. "
     f"Use {FEW_RERUNS} seeds or more."
 )
 COLOURS = {"yes": "blue", "no": "bold dark_orange", "unchecked": "dim"}
@@ -99,7 +101,8 @@ def _print_claims(claims: pd.DataFrame, console: Console) -> None:
             said = spans(verdicts(claim, rerun, leak_free))
             indented(Text().join(_text(span.text, COLOURS.get(span.style, "")) for span in said), 4)
         indented(_text(f"{counted(len(its_claims), 'figure')} in all. {tally(its_claims)}", "dim"), 2)
-        thin = its_claims[(its_claims["reproduced"] == "yes") & (its_claims["seeds"] < FEW_RERUNS)]
+        wide = its_claims["rerun_high"] - its_claims["rerun_low"] > WIDE
+        thin = its_claims[wide & (its_claims["reproduced"] == "yes") & (its_claims["seeds"] < FEW_RERUNS)]
         if len(thin):
             indented(_text(FEW.format(reruns=counted(int(thin["seeds"].min()), "rerun")), "yellow"), 2)
     console.print()

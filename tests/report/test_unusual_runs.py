@@ -180,7 +180,7 @@ def test_a_failed_refit_is_reported_and_the_rest_is_written(tmp_path, monkeypatc
 def test_the_terminal_says_when_reproduced_rests_on_few_reruns(tmp_path, paper, seeds, hinted):
     run = run_inline(paper, tmp_path / "run", seeds=seeds)
     assert (run.claims.reproduced == "yes").any()
-    assert (f"rests on as few as {seeds} reruns" in read(run)[1]) == hinted
+    assert (f"rests on as few as {seeds} reruns" in " ".join(read(run)[1].split())) == hinted
 
 
 def test_a_finding_shows_keys_as_code_and_a_users_name_as_it_is(tmp_path):
