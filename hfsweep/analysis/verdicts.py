@@ -26,7 +26,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from hfsweep.analysis.intervals import SIGNED, Interval
+from hfsweep.analysis.intervals import Interval, limits
 from hfsweep.analysis.possible import Finding, Row, check_rows
 from hfsweep.analysis.predictions import Reader
 from hfsweep.analysis.printed import Printed
@@ -161,7 +161,6 @@ class _Case:
         )
         for metric, text in figures.items():
             printed, sign = Printed.parse(text), direction(metric)
-            limits = (-1 if metric in SIGNED else 0, math.inf if metric == "log_loss" else 1)
             reached = sign * values[metric] >= sign * (printed.low if sign > 0 else printed.high)
             yield {
                 "metric": metric,
@@ -169,7 +168,7 @@ class _Case:
                 "claimed": printed.value,
                 "reached": reached.mean() if len(reached) else math.nan,
                 **self._possible(metric, finding),
-                **self._reproduced(printed.value, values[metric], SLACK, limits),
+                **self._reproduced(printed.value, values[metric], SLACK, limits(metric)),
                 **self._holds(metric, printed.value, intervals.get(metric)),
             }
 
@@ -228,13 +227,13 @@ class _Case:
         return {"rerun": mean, "rerun_values": values.tolist(), "reproduced_why": why}
 
     def _reproduced(
-        self, claimed: float, values: Array, slack: float, limits: tuple[float, float] = (-math.inf, math.inf)
+        self, claimed: float, values: Array, slack: float, within: tuple[float, float] = (-math.inf, math.inf)
     ) -> Record:
         record, count = self._summed_up(values), len(values)
         if count < 2:
             return record
         reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) * math.sqrt(1 + 1 / count) + slack
-        low, high = np.clip([record["rerun"] - reach, record["rerun"] + reach], *limits)
+        low, high = np.clip([record["rerun"] - reach, record["rerun"] + reach], *within)
         beyond = not values.min() - slack <= claimed <= values.max() + slack
         if count < FEW_RERUNS and low <= claimed <= high and beyond:
             wide = f"No rerun came near it, but with {count} reruns the interval is wide."
