@@ -22,6 +22,7 @@ from hfsweep.data.source import read_source, with_defaults
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.paths import located
 
 
 def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
@@ -76,7 +77,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     findings += [] if spec.built_in else _check_predictors(dataset, rows.table, spec)
     about = _card(dataset, rows, roles, spec) | {"file_rows": len(table), "settings": settings}
     if spec.external is not None:
-        cohort = read_external(dataset, spec, folder / Path(spec.external).expanduser())
+        cohort = read_external(dataset, spec, located(spec.external, folder))
         findings += overlap(dataset, cohort) + mismatches(dataset, cohort)
         about["external"] = cohort.card | {"data_id": cohort.data_id}
     return replace(dataset, card=about | {"findings": [found._asdict() for found in findings]})

@@ -11,6 +11,7 @@ from hfsweep.data.files import read_file, read_frame
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError, unknown
 from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.paths import located
 
 
 def with_defaults(spec: DatasetSpec) -> DatasetSpec:
@@ -28,7 +29,7 @@ def read_source(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str
     if spec.frame is not None:
         table = read_frame(spec.frame, spec.decimal)
     elif spec.path is not None:
-        table = read_file(folder / Path(spec.path).expanduser(), spec, [target])
+        table = read_file(located(spec.path, folder), spec, [target])
     else:
         entry = CATALOGUE[spec.name]
         cells = entry.repair(pd.read_csv(entry.path(), dtype="str", na_filter=False))

@@ -14,6 +14,7 @@ from hfsweep.errors import InputError
 from hfsweep.evaluation.fitting import fit_all_rows, one_quiet_thread
 from hfsweep.plan import revive
 from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.paths import located
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -26,7 +27,7 @@ class Training:
     folder: Path  # which the spec's paths start from
 
     def file(self, path: str) -> Path:
-        return self.folder / Path(path).expanduser()
+        return located(path, self.folder)
 
 
 def manifest_entry(run: "Run", candidate: "pd.Series[Any]") -> dict[str, Any]:

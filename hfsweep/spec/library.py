@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hfsweep.errors import InputError, unknown
+from hfsweep.spec.paths import located
 from hfsweep.versions import PACKAGE
 
 # The wheel carries the folder inside the package; a checkout has it beside.
@@ -18,10 +19,10 @@ def built_in_papers() -> dict[str, Path]:
 
 
 def find(kind: str, name: str, folder: Path, built_in: dict[str, Path]) -> Path:
-    file = folder / Path(name).expanduser()
+    file = located(name, folder)
     if file.is_file():
         return file
     if name in built_in:
         return built_in[name]
-    nearby = [str(Path(name).with_name(other.name)) for other in file.parent.glob("*.y*ml")] if name else []
+    nearby = [str(Path(name).parent / other.name) for other in file.parent.glob("*.y*ml")]
     raise InputError(unknown(kind, name, [*built_in, *nearby]))

@@ -63,3 +63,8 @@ def test_never_overwrites():
     with pytest.raises(InputError, match="exists already"):
         init(ward())
     assert Path("ward.yaml").read_text() == "mine"
+
+
+def test_a_file_whose_name_starts_with_a_tilde():
+    plan, _ = init(ward(), file="./~ward.csv")
+    assert plan.datasets[0].card["source"] == "~ward.csv"

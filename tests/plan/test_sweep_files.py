@@ -196,3 +196,10 @@ def test_quick_needs_no_download():
         "cleveland_kaggle",
         "merged_1190",
     }
+
+
+def test_the_current_folder_is_no_sweep(tmp_path, monkeypatch):
+    (tmp_path / "clinic.yaml").write_text(SOUND)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r"unknown sweep '\.'.*clinic\.yaml"):
+        make_plan(".")
