@@ -9,11 +9,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
 
 from hfsweep.errors import InputError
-from hfsweep.spec.model import Model
-
-
-def _as_list(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
+from hfsweep.spec.model import Listed, Model
 
 
 def _as_name(given: Any) -> Any:
@@ -26,9 +22,9 @@ def _as_python(given: Any) -> Any:
 
 
 Value = Annotated[StrictBool | int | float | str, BeforeValidator(_as_python)]
-Values = Annotated[list[Value], BeforeValidator(_as_list)]
+Values = Annotated[list[Value], Listed]
 Name = Annotated[str, BeforeValidator(_as_name)]
-Names = Annotated[list[Name], BeforeValidator(_as_list)]
+Names = Annotated[list[Name], Listed]
 
 
 class Range(Model):

@@ -2,9 +2,17 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from hfsweep.errors import InputError, unknown
+
+
+def _as_list(given: Any) -> Any:
+    return [] if given is None else given if isinstance(given, list | tuple) else [given]
+
+
+Listed = BeforeValidator(_as_list)
+"""One item may stand for a list of one, and a key with no value for an empty list."""
 
 
 class Model(BaseModel):

@@ -8,15 +8,11 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, field_valida
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.spec.dataset import DatasetSpec
-from hfsweep.spec.model import Model
+from hfsweep.spec.model import Listed, Model
 from hfsweep.spec.protocol import LEAKS, Leak, Protocol
 
 MAX_CELLS = 1_000_000
 PRINTED_FIGURE = re.compile(r"-?(\d+\.?\d*|\.\d+) ?%?")
-
-
-def _as_list(given: Any) -> Any:
-    return [] if given is None else given if isinstance(given, list | tuple) else [given]
 
 
 def seed_list(given: Any) -> list[int]:
@@ -40,7 +36,6 @@ def _printed(given: Any) -> str:
     return given
 
 
-Listed = BeforeValidator(_as_list)
 Seeds = Annotated[list[int], BeforeValidator(seed_list)]
 Printed = Annotated[str, BeforeValidator(_printed)]
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]

@@ -158,6 +158,15 @@ def test_unusual_but_sound_files_are_taken(plan_of, text):
     assert len(plan_of(text).candidates) in (1, 2)
 
 
+def test_a_data_sets_key_with_no_value_is_an_empty_list(plan_of):
+    def dataset(keys):
+        return plan_of(f"learners: [knn]\ndatasets: [{{name: cleveland_kaggle, {keys}}}]").datasets[0]
+
+    blank = dataset("drop: , categorical: , missing: ")
+    assert blank.data_id == dataset("drop: [], categorical: [], missing: []").data_id
+    assert blank.features().ca.max() == 4
+
+
 def test_numpy_values_are_taken_in_python():
     learner = {"xgboost": {"reg_lambda": {"grid": np.logspace(0, 1, 2)}, "n_estimators": np.int64(5)}}
     cells = make_plan({"datasets": ["cleveland"], "learners": [learner], "seeds": 1}).tables["cells"]
