@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from hfsweep.digest import digest
+from hfsweep.errors import InputError
 from hfsweep.versions import installed
 
 
@@ -55,6 +56,15 @@ class Code:
             self._add_own(parent, _read(parent, root) or namespace, root)
         for imported in _imports(source, module if source.is_package else parent):
             self.add(imported, root)
+
+    def include(self, other: "Code") -> None:
+        """A worker has one module of each name, so a namesake would be computed with the wrong code."""
+        for module, source in other.own.items():
+            if (known := self.own.setdefault(module, source)).text != source.text:
+                raise InputError(
+                    f"two different modules are called {module!r}. Rename {known.path} or {source.path}."
+                )
+        self.installed_modules |= other.installed_modules
 
     @property
     def distributions(self) -> list[str]:

@@ -6,25 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError
-from hfsweep.plan.candidates import Candidate, Candidates, recipe_from
+from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.papers import EXPERIMENT_COLUMNS, chosen_experiments, plan_paper
-from hfsweep.plan.planner import Planner
+from hfsweep.plan.planner import Loaded, Planner
 from hfsweep.plugins import Code
 from hfsweep.spec.description import as_json
 from hfsweep.spec.library import BUILT_IN, built_in_papers, built_in_sweeps, find
-from hfsweep.spec.protocol import Recipe
 from hfsweep.spec.source import Source, read_source
 from hfsweep.spec.sweep import Paper, PaperUse, Sweep, seed_list
 from hfsweep.versions import code_hash, installed, library_versions
-
-if TYPE_CHECKING:
-    from hfsweep.runs import Run
 
 DEFAULT_TIMEOUT = 3600.0
 DATA_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
@@ -69,17 +65,17 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
 
     candidates = list(planner.candidates.by_id.values())
     datasets = [loaded.dataset for loaded in planner.datasets.values()]
-    built_in = source.folder.is_relative_to(BUILT_IN.resolve())
     manifest = {
         "name": sweep.name,
         "command": _command(given, seeds),
-        "folder": None if built_in else str(source.folder),
+        "folder": _recorded(source.folder),
         "metric": sweep.tuning.metric if sweep.tuning else "roc_auc",
         "sweep": _resolved(sweep, forced or sweep.seeds, timeout),
         "papers": papers,
-        "datasets": [loaded.written() for loaded in planner.datasets.values()],
+        "datasets": [_dataset_entry(loaded) for loaded in planner.datasets.values()],
         "code": code_hash(),
-        "plugins": planner.candidates.plugins,
+        "plugins": planner.candidates.plugin_hashes,
+        "plugin_folders": {name: _recorded(at) for name, at in planner.candidates.plugin_folders.items()},
         "versions": {
             "hfsweep": installed("hfsweep") or "source",
             **library_versions(["ray", "pyarrow", *planner.candidates.code.distributions]),
@@ -91,20 +87,6 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         "experiments": pd.DataFrame(uses, columns=EXPERIMENT_COLUMNS),
     }
     return Plan(sweep.name, candidates, datasets, planner.candidates.code, tables, manifest)
-
-
-def revive(run: "Run", candidate_id: str) -> Recipe:
-    """The recipe of one of a run's candidates."""
-    if candidate_id in run.recipes:
-        return run.recipes[candidate_id]
-    columns = run.cells[run.cells.candidate_id == candidate_id].iloc[0]
-    folder = Path(run.manifest["folder"] or ".")
-    recipe = recipe_from({str(name): value for name, value in columns.items()}, folder)
-    now = Candidates()
-    for step in (*recipe.selectors, recipe.learner):
-        if step.is_plugin and now.describe(step, folder)[1] != run.manifest["plugins"][step.name]:
-            raise InputError(f"{step.name} has changed since it was evaluated. Run the sweep again first.")
-    return recipe
 
 
 def _open(given: SweepLike) -> Source:
@@ -130,6 +112,22 @@ def _read_papers(sweep: Sweep, source: Source) -> list[tuple[Source, Paper, list
     return audits
 
 
+def _recorded(folder: Path) -> str | None:
+    """Where hfsweep itself is installed is of no use to a later reader."""
+    return None if folder.is_relative_to(BUILT_IN.resolve()) else str(folder)
+
+
+def _dataset_entry(loaded: Loaded) -> dict[str, Any]:
+    return {
+        "name": loaded.dataset.name,
+        "data_id": loaded.dataset.data_id,
+        "spec": loaded.spec.written(),
+        "folder": _recorded(loaded.folder),
+        "keep": loaded.keep,
+        "card": loaded.dataset.card,
+    }
+
+
 def _command(given: SweepLike, seeds: int | None) -> str:
     if isinstance(given, Mapping):
         return "hfsweep.run(sweep)  # in Python, with the manifest's sweep"
@@ -148,7 +146,7 @@ def _resolved(sweep: Sweep, seeds: list[int], timeout: float) -> Any:
         return entry
 
     resolved = sweep.written() | sweep.model_dump(mode="json", include={"name", "about", "leaks", "papers"})
-    resolved["datasets"] = [spec.model_dump(mode="json", exclude_unset=True) for spec in sweep.datasets]
+    resolved["datasets"] = [spec.written() for spec in sweep.datasets]
     resolved |= {"selectors": named(sweep.selectors), "learners": named(sweep.learners)}
     return json.loads(as_json(resolved | {"seeds": seeds, "timeout": timeout}))
 

@@ -1,6 +1,5 @@
 """A candidate, and the hashes by which its cells are found again."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +7,6 @@ from typing import Any
 
 from hfsweep.data import Dataset
 from hfsweep.digest import digest
-from hfsweep.errors import InputError
-from hfsweep.plan.estimators import import_plugin
 from hfsweep.plugins import Code
 from hfsweep.spec.description import (
     as_json,
@@ -19,8 +16,7 @@ from hfsweep.spec.description import (
     reference,
     written_params,
 )
-from hfsweep.spec.grid import read_entry
-from hfsweep.spec.protocol import Protocol, Recipe
+from hfsweep.spec.protocol import Recipe
 from hfsweep.spec.step import Step
 from hfsweep.versions import code_hash, library_versions
 
@@ -60,7 +56,8 @@ class Candidates:
     def __init__(self) -> None:
         self.by_id: dict[str, Candidate] = {}
         self.code = Code()
-        self.plugins: dict[str, str] = {}
+        self.plugin_hashes: dict[str, str] = {}
+        self.plugin_folders: dict[str, Path] = {}
         self._environment = digest(code_hash(), library_versions())
         self._steps: dict[Step, tuple[str, str]] = {}
 
@@ -111,7 +108,7 @@ class Candidates:
             hashes = [each for each, _ in pickled]
             code = digest(self._hash_modules(modules, folder), hashes) if modules or pickled else ""
             if code:
-                self.plugins[step.name] = code
+                self.plugin_hashes[step.name], self.plugin_folders[step.name] = code, folder
             self._steps[step] = as_json(params), code
         return self._steps[step]
 
@@ -119,39 +116,5 @@ class Candidates:
         code = Code()
         for module in modules:
             code.add(module, folder)
-        self.code.own |= code.own
-        self.code.installed_modules |= code.installed_modules
+        self.code.include(code)
         return code.hash()
-
-
-def recipe_from(columns: Mapping[str, Any], folder: Path) -> Recipe:
-    """The way back, from a candidate's columns."""
-    names = [] if columns["selector"] == "none" else columns["selector"].split("+")
-    params = _loads(columns["selector_params"])
-    chain = zip(names, params if isinstance(params, list) else [params], strict=False)
-    return Recipe(
-        tuple(_step(name, given, folder) for name, given in chain),
-        _step(columns["learner"], _loads(columns["learner_params"]), folder),
-        Protocol.model_validate_json(columns["protocol"]),
-        tuple(filter(None, columns["leaks"].split(","))),
-    )
-
-
-def _loads(text: str) -> Any:
-    def classes_as_numbers(
-        mapping: dict[str, Any],
-    ) -> dict[Any, Any]:  # JSON spells class_weight's keys as text.
-        return {int(key): value for key, value in mapping.items()} if set(mapping) <= {"0", "1"} else mapping
-
-    return json.loads(text, object_hook=classes_as_numbers)
-
-
-def _step(name: str, params: dict[str, Any], folder: Path) -> Step:
-    if name.startswith("__main__:") or "<" in name or '"<object>"' in as_json(params):
-        raise InputError(
-            f"{name} was given as a Python object, which a run does not store. Call hfsweep.run again with "
-            "the same sweep (it computes nothing) and use the Run that it returns."
-        )
-    if ":" in name:
-        import_plugin(name, folder)
-    return read_entry({name: params}).steps()[0]

@@ -28,16 +28,8 @@ CHECKED_SEEDS = 100
 class Loaded:
     dataset: Dataset
     spec: DatasetSpec
+    folder: Path  # which the spec's paths start from
     keep: list[str]
-
-    def written(self) -> dict[str, Any]:
-        return {
-            "name": self.dataset.name,
-            "data_id": self.dataset.data_id,
-            "spec": self.spec.model_dump(mode="json", exclude_unset=True),
-            "keep": self.keep,
-            "card": self.dataset.card,
-        }
 
 
 class Planner:
@@ -123,8 +115,8 @@ class Planner:
             )
 
     def _load(self, spec: DatasetSpec, folder: Path, keep: list[str]) -> Dataset:
-        key = as_json(spec.model_dump(mode="json", exclude_unset=True)), id(spec.frame), folder, tuple(keep)
+        key = as_json(spec.written()), id(spec.frame), folder, tuple(keep)
         if key not in self._loaded:
-            self._loaded[key] = Loaded(load(spec, folder, keep), spec, keep)
+            self._loaded[key] = Loaded(load(spec, folder, keep), spec, folder, keep)
         dataset = self._loaded[key].dataset
         return self.datasets.setdefault((dataset.name, dataset.data_id), self._loaded[key]).dataset

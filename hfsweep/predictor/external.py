@@ -6,7 +6,8 @@ import pandas as pd
 
 from hfsweep.analysis.ranking import leaders
 from hfsweep.data.cohort import read_external
-from hfsweep.predictor.training import decide, first_cell, fit, manifest_entry, training_data
+from hfsweep.predictor.training import decide, first_cell, fit, folder_of, manifest_entry, training_data
+from hfsweep.spec.paths import located
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -44,9 +45,9 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def _score(run: "Run", winner: "pd.Series[Any]", entry: dict[str, Any]) -> pd.DataFrame:
-    training = training_data(run, entry)
-    cohort = read_external(training.dataset, training.spec, training.file(entry["spec"]["external"]))
-    pipeline = fit(run, winner, training.dataset)
+    dataset, spec = training_data(run, entry)
+    cohort = read_external(dataset, spec, located(entry["spec"]["external"], folder_of(run, entry)))
+    pipeline = fit(run, winner, dataset)
     predicted, score = decide(pipeline, cohort.features())
     rows = cohort.row_table().rename(columns={"y": "y_true"})
     return rows.assign(y_pred=predicted, score=score, score_kind=pipeline[-1].score_kind)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from rich.console import Console
 
+from hfsweep.data import Dataset
 from hfsweep.data.cohort import read_other, unfamiliar, with_columns
 from hfsweep.data.describe import plain
 from hfsweep.data.spelling import Mask
@@ -16,8 +17,9 @@ from hfsweep.data.unusable import names_an_identifier
 from hfsweep.errors import InputError
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.output import check_output, default_output, write_predictions
-from hfsweep.predictor.training import Training, decide, features_of, fit, manifest_entry, training_data
+from hfsweep.predictor.training import decide, features_of, fit, folder_of, manifest_entry, training_data
 from hfsweep.selectors.columns import claim_name
+from hfsweep.spec.paths import located
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -33,12 +35,12 @@ def predict_file(
     run: "Run", file: Path, out: Path | None, candidate: str | None, dataset: str | None, console: Console
 ) -> None:
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
-    training = training_data(run, manifest_entry(run, chosen))
-    data, out = training.dataset, out or default_output(file)
-    check_output(out, [file, *_files_of(run, training)])
+    data, spec = training_data(run, manifest_entry(run, chosen))
+    out = out or default_output(file)
+    check_output(out, [file, *_files_of(run)])
     known = features_of(chosen, data)
     names = list(known.columns)
-    table = with_columns(read_other(file, data, training.spec), names, data.unnamed, data.labels.target)
+    table = with_columns(read_other(file, data, spec), names, data.unnamed, data.labels.target)
     features = pd.DataFrame({name: data.columns[name].read(table) for name in names})
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
@@ -54,7 +56,7 @@ def predict_file(
         "predicted": predicted,
         "flags": _joined(flags, len(table)),
     }
-    identifiers = _identifiers(table, training, taken={"row", *results})
+    identifiers = _identifiers(table, data, taken={"row", *results})
     marked = write_predictions(pd.DataFrame({"row": np.arange(len(table))} | identifiers | results), out)
 
     event = f"{data.labels.target} = {', '.join(data.card['positive'])}"
@@ -89,9 +91,11 @@ def predict_file(
         console.print(plain(line), soft_wrap=True)
 
 
-def _files_of(run: "Run", training: Training) -> Iterator[Path]:
+def _files_of(run: "Run") -> Iterator[Path]:
     for entry in run.manifest["datasets"]:
-        yield from (training.file(path) for key in ("path", "external") if (path := entry["spec"].get(key)))
+        for key in ("path", "external"):
+            if path := entry["spec"].get(key):
+                yield located(path, folder_of(run, entry))
     yield from (Path(run.folder.shown(name)) for name in run.manifest.get("files", ()))
 
 
@@ -122,9 +126,8 @@ def _joined(flags: dict[str, Mask], size: int) -> "pd.Series[Any]":
     return pd.Series(joined, dtype="str").str.removeprefix("; ")
 
 
-def _identifiers(table: Table, training: Training, taken: set[str]) -> dict[str, Any]:
+def _identifiers(table: Table, data: Dataset, taken: set[str]) -> dict[str, Any]:
     """Those of the training data, and any that only the new file has."""
-    data = training.dataset
     return {
         claim_name(name, taken): pd.Series(cells.text(), dtype="str")
         for name, cells in table.columns.items()

@@ -84,7 +84,7 @@ def refit(
 ) -> Pipeline:
     """The best leak-free candidate, or a named one, fitted on all rows. 1 is the positive class."""
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
-    training = training_data(run, manifest_entry(run, chosen), data).dataset
+    training, _ = training_data(run, manifest_entry(run, chosen), data)
     features = features_of(chosen, training)
     reader = FrameReader(
         [training.columns[name] for name in features.columns],

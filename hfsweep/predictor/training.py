@@ -1,6 +1,5 @@
 """The data that a run was evaluated on, read again and checked against its hash."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,22 +11,11 @@ from hfsweep.data.files import FRAME
 from hfsweep.data.source import with_defaults
 from hfsweep.errors import InputError
 from hfsweep.evaluation.fitting import fit_all_rows, one_quiet_thread
-from hfsweep.plan import revive
+from hfsweep.predictor.recipes import recipe_of
 from hfsweep.spec.dataset import DatasetSpec
-from hfsweep.spec.paths import located
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
-
-
-@dataclass(frozen=True)
-class Training:
-    dataset: Dataset
-    spec: DatasetSpec
-    folder: Path  # which the spec's paths start from
-
-    def file(self, path: str) -> Path:
-        return located(path, self.folder)
 
 
 def manifest_entry(run: "Run", candidate: "pd.Series[Any]") -> dict[str, Any]:
@@ -36,21 +24,27 @@ def manifest_entry(run: "Run", candidate: "pd.Series[Any]") -> dict[str, Any]:
     return next(entry for entry in entries if (entry["name"], entry["data_id"]) == key)
 
 
-def training_data(run: "Run", entry: dict[str, Any], data: pd.DataFrame | None = None) -> Training:
-    folder, spec = Path(run.manifest["folder"] or "."), DatasetSpec.model_validate(entry["spec"])
-    from_frame = entry["card"]["source"] == FRAME
+def folder_of(run: "Run", entry: dict[str, Any]) -> Path:
+    """Where a data set's paths start from. Older manifests have only the sweep's folder."""
+    return Path(entry.get("folder") or run.manifest["folder"] or ".")
+
+
+def training_data(
+    run: "Run", entry: dict[str, Any], data: pd.DataFrame | None = None
+) -> tuple[Dataset, DatasetSpec]:
+    spec = DatasetSpec.model_validate(entry["spec"])
     if data is not None:
         spec = spec.model_copy(update={"frame": data, "path": None})
-    elif not from_frame:
+    elif entry["card"]["source"] != FRAME:
         spec = with_defaults(spec)
     elif entry["data_id"] in run.datasets:
-        return Training(run.datasets[entry["data_id"]], spec, folder)
+        return run.datasets[entry["data_id"]], spec
     else:
         raise InputError(
             f"{entry['name']} was a data frame, which a run does not store. In Python: run.refit(data=frame)."
         )
     try:
-        dataset = load(spec.model_copy(update={"external": None}), folder, entry["keep"])
+        dataset = load(spec.model_copy(update={"external": None}), folder_of(run, entry), entry["keep"])
     except InputError as error:
         raise InputError(
             f"the training data is needed to refit, and cannot be read as it was: {error}"
@@ -60,7 +54,7 @@ def training_data(run: "Run", entry: dict[str, Any], data: pd.DataFrame | None =
             f"the training data ({dataset.card['source']}) has changed since the run, so a model fitted "
             "on it would not be the one that was evaluated. Restore it, or run the sweep again."
         )
-    return Training(dataset, spec, folder)
+    return dataset, spec
 
 
 def first_cell(run: "Run", candidate: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -70,8 +64,8 @@ def first_cell(run: "Run", candidate: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def fit(run: "Run", candidate: "pd.Series[Any]", dataset: Dataset) -> Pipeline:
-    recipe = revive(run, candidate["candidate_id"])
-    return fit_all_rows(dataset, recipe, int(first_cell(run, candidate)["seed"]))
+    cell = first_cell(run, candidate)
+    return fit_all_rows(dataset, recipe_of(run, cell), int(cell["seed"]))
 
 
 def features_of(candidate: "pd.Series[Any]", dataset: Dataset) -> pd.DataFrame:

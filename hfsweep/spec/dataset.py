@@ -103,8 +103,12 @@ class DatasetSpec(Model):
     def built_in(self) -> bool:
         return self.path is None and self.frame is None
 
+    def written(self) -> dict[str, Any]:
+        """The keys that the user set."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
     def settings(self) -> dict[str, Any]:
-        """The keys that the user set, apart from those that say where the data is."""
+        """The same, apart from those that say where the data is."""
         return self.model_dump(mode="json", exclude_unset=True, exclude={"name", "path", "external"})
 
     def missing_codes(self, column: str) -> list[Value]:
