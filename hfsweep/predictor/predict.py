@@ -17,7 +17,15 @@ from hfsweep.data.unusable import names_an_identifier
 from hfsweep.errors import InputError
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.output import check_output, default_output, write_predictions
-from hfsweep.predictor.training import decide, features_of, fit, folder_of, manifest_entry, training_data
+from hfsweep.predictor.training import (
+    decide,
+    features_of,
+    fit,
+    folder_of,
+    manifest_entry,
+    software_caution,
+    training_data,
+)
 from hfsweep.selectors.columns import claim_name
 from hfsweep.spec.paths import located
 
@@ -25,6 +33,7 @@ if TYPE_CHECKING:
     from hfsweep.runs import Run
 
 NOTICE = "For research only. This is not a medical device; do not base a patient's care on it."
+APOSTROPHES = "A leading ' keeps some identifiers text in a spreadsheet; .xlsx and .parquet need none."
 # Parameters by which a learner itself shifts the balance of the classes.
 REWEIGHTING = {"class_weight", "class_weights", "auto_class_weights", "is_unbalance", "scale_pos_weight"}
 REWEIGHTING |= {"priors", "class_prior", "sampling_strategy"}
@@ -49,46 +58,52 @@ def predict_file(
     predicted, score = decide(pipeline, features)
     why_no_risk = _why_no_risk(pipeline[-1], chosen["leaks"])
     flags = {text: rows for text, rows in _flags(features, known) if rows.any()}
-    kind, threshold = "score" if why_no_risk else "risk", pipeline[-1].threshold
-    rule = "" if threshold is None else f": those with a `{kind}` of {threshold:.3g} or more"
-    results = {
-        kind: score,
-        "predicted": predicted,
-        "flags": _joined(flags, len(table)),
-    }
+    kind = "score" if why_no_risk else "risk"
+    results = {kind: score, "predicted": predicted, "flags": _joined(flags, len(table))}
     identifiers = _identifiers(table, data, taken={"row", *results})
     marked = write_predictions(pd.DataFrame({"row": np.arange(len(table))} | identifiers | results), out)
 
-    event = f"{data.labels.target} = {', '.join(data.card['positive'])}"
-    selector = "" if chosen["selector"] == "none" else f" after {chosen['selector']}"
+    threshold = pipeline[-1].threshold
+    rule = "" if threshold is None else f": those with a `{kind}` of {threshold:.3g} or more"
     lines = [
-        f"Refitted {chosen['learner']}{selector} (candidate {chosen['candidate_id']}) "
-        f"on all {len(data.y):,} rows of {data.name}.",
-        *(
-            [f"It was evaluated with leaks, so its figures flatter it: {chosen['leaks']}."]
-            if chosen["leaks"]
-            else []
-        ),
-        f"`score` is higher where {event} is likelier. It is not a risk, as {why_no_risk}; see `calibrate`."
-        if why_no_risk
-        else f"`risk` is the estimated probability of {event}.",
+        *_about_the_model(run, chosen, data, why_no_risk),
         f"`predicted` is 1 for {predicted.sum():,} of the {len(table):,} rows{rule}.",
         *(finding.text for finding in table.findings),
-        *(
-            f"Flagged in {rows.sum():,} of the rows: {text}."
-            for text, rows in list(flags.items())[:LISTED_FLAGS]
-        ),
-        *(["The column `flags` has the other flags."] if len(flags) > LISTED_FLAGS else []),
-        *(
-            ["A leading ' keeps some identifiers text in a spreadsheet; .xlsx and .parquet need none."]
-            if marked
-            else []
-        ),
-        f"Wrote {out}",
-        NOTICE,
+        *_about_the_flags(flags),
     ]
-    for line in lines:
+    if marked:
+        lines.append(APOSTROPHES)
+    for line in (*lines, f"Wrote {out}", NOTICE):
         console.print(plain(line), soft_wrap=True)
+
+
+def _about_the_model(
+    run: "Run", chosen: "pd.Series[Any]", data: Dataset, why_no_risk: str | None
+) -> Iterator[str]:
+    selector = "" if chosen["selector"] == "none" else f" after {chosen['selector']}"
+    yield (
+        f"Refitted {chosen['learner']}{selector} (candidate {chosen['candidate_id']}) "
+        f"on all {len(data.y):,} rows of {data.name}."
+    )
+    if chosen["leaks"]:
+        yield f"It was evaluated with leaks, so its figures flatter it: {chosen['leaks']}."
+    if caution := software_caution(run):
+        yield caution
+    event = f"{data.labels.target} = {', '.join(data.card['positive'])}"
+    if why_no_risk:
+        yield (
+            f"`score` is higher where {event} is likelier. "
+            f"It is not a risk, as {why_no_risk}; see `calibrate`."
+        )
+    else:
+        yield f"`risk` is the estimated probability of {event}."
+
+
+def _about_the_flags(flags: dict[str, Mask]) -> Iterator[str]:
+    for text, rows in list(flags.items())[:LISTED_FLAGS]:
+        yield f"Flagged in {rows.sum():,} of the rows: {text}."
+    if len(flags) > LISTED_FLAGS:
+        yield "The column `flags` has the other flags."
 
 
 def _files_of(run: "Run") -> Iterator[Path]:

@@ -14,7 +14,7 @@ from hfsweep.data.columns import Column
 from hfsweep.data.files import read_frame
 from hfsweep.errors import InputError
 from hfsweep.predictor.choice import choose
-from hfsweep.predictor.training import features_of, fit, manifest_entry, training_data
+from hfsweep.predictor.training import features_of, fit, manifest_entry, software_caution, training_data
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -85,6 +85,8 @@ def refit(
     """The best leak-free candidate, or a named one, fitted on all rows. 1 is the positive class."""
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
     training, _ = training_data(run, manifest_entry(run, chosen), data)
+    if caution := software_caution(run):
+        warnings.warn(caution, stacklevel=3)  # the caller of Run.refit
     features = features_of(chosen, training)
     reader = FrameReader(
         [training.columns[name] for name in features.columns],

@@ -13,6 +13,7 @@ from hfsweep.errors import InputError
 from hfsweep.evaluation.fitting import fit_all_rows, one_quiet_thread
 from hfsweep.predictor.recipes import recipe_of
 from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.versions import code_hash, library_versions
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -55,6 +56,23 @@ def training_data(
             "on it would not be the one that was evaluated. Restore it, or run the sweep again."
         )
     return dataset, spec
+
+
+def software_caution(run: "Run") -> str | None:
+    """Only a caution: a run is meant to outlive the versions that computed it."""
+    before = run.manifest["versions"]
+    changes = ["hfsweep's computing code"] if run.manifest["code"] != code_hash() else []
+    changes += [
+        f"{name} ({before[name]}, now {now})"
+        for name, now in library_versions().items()
+        if before.get(name, now) != now
+    ]
+    if not changes:
+        return None
+    return (
+        f"Changed since the run: {', '.join(changes)}. The refitted model may differ from the one that was "
+        "evaluated; run the sweep again to be sure."
+    )
 
 
 def first_cell(run: "Run", candidate: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -2,8 +2,10 @@
 
 import io
 import json
+import re
 import sys
 
+import numpy as np
 import pytest
 from rich.console import Console
 from support import run_inline, toy_frame
@@ -83,3 +85,23 @@ def test_a_manifest_with_only_the_sweeps_folder_still_refits(project):
     run_inline(project / "study" / "paper.yaml", project / "run")
     edit_manifest(project, forget_folders)
     assert set(hfsweep.load(project / "run").refit().predict_proba(TRAIN)[:, 1]) == {0.125}
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (lambda manifest: manifest.update(code="0" * 16), "hfsweep's computing code."),
+        (lambda manifest: manifest["versions"].update(numpy="0.1"), f"numpy (0.1, now {np.__version__})."),
+    ],
+    ids=["code", "library"],
+)
+def test_changed_software_is_pointed_out(project, change, named):
+    (project / "sweep.yaml").write_text(OWN_GRID)
+    run_inline(project / "sweep.yaml", project / "run")
+    edit_manifest(project, lambda manifest: manifest["versions"].update(ray="0.1"))  # It computes nothing.
+    assert "Changed" not in predict(project)
+    edit_manifest(project, change)
+    assert f"Changed since the run: {named}" in predict(project)
+    with pytest.warns(UserWarning, match=re.escape(named)) as caught:
+        hfsweep.load(project / "run").refit()
+    assert caught[0].filename == __file__
