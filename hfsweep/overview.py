@@ -15,17 +15,17 @@ SHOWN_ERRORS = 15
 
 
 def print_plan(plan: "Plan", finished: set[str], location: str, console: Console) -> None:
-    from hfsweep.data.describe import print_card
+    from hfsweep.data.describe import print_cards
     from hfsweep.plan.costs import fits_per_fold
     from hfsweep.plan.feasibility import slow_learners
 
-    for dataset in plan.datasets:
-        print_card(dataset.card, console)
-        console.print()
+    print_cards([dataset.card for dataset in plan.datasets], console)
     cells = plan.tables["cells"]
     fits = {candidate.id: fits_per_fold(candidate) * candidate.fold_count for candidate in plan.candidates}
     cells = cells.assign(fits=cells.candidate_id.map(fits), done=cells.cell_id.isin(finished))
-    table = _table("Data set", "Candidates", "Cells", "Done", "Fits, at most")
+    table = Table("Data set", box=None, pad_edge=False)
+    for heading in ("Candidates", "Cells", "Done", "Fits, at most"):
+        table.add_column(heading, justify="right")
     for name, group in cells.groupby("dataset", sort=False):
         counts = group.candidate_id.nunique(), len(group), group.done.sum(), group.fits.sum()
         table.add_row(str(name), *(f"{count:,}" for count in counts))
@@ -84,10 +84,3 @@ def print_built_ins(console: Console) -> None:
         for name, about in entries.items():
             table.add_row(f"  {name}", about)
         console.print(table, "")
-
-
-def _table(first: str, *numbers: str) -> Table:
-    table = Table(first, box=None, pad_edge=False)
-    for heading in numbers:
-        table.add_column(heading, justify="right")
-    return table

@@ -11,7 +11,7 @@ from typing import Any
 from rich.console import Console
 
 from hfsweep.data import Dataset, load
-from hfsweep.data.describe import outline, plain, print_card, printable
+from hfsweep.data.describe import column_summary, outline, plain, print_cards, printable
 from hfsweep.errors import InputError
 from hfsweep.plan.feasibility import check_splits
 from hfsweep.spec.dataset import DatasetSpec
@@ -53,11 +53,11 @@ def write_starter(
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as stream:
         stream.write(text)
-    print_card(dataset.card, console)
+    print_cards([dataset.card], console)
     if spec.outcome_columns:
         listed = ", ".join(map(repr, spec.outcome_columns))
-        console.print(plain(f"  Left out, as alone each nearly gives the label away: {listed}.", "yellow"))
-        console.print("  If one is known before the outcome, move it from `outcome_columns` to `use`.")
+        console.print(plain(f"Left out, as alone each nearly gives the label away: {listed}.", "yellow"))
+        console.print("If one is known before the outcome, move it from `outcome_columns` to `use`.")
     command = shlex.join(["hfsweep", "run", f"./{out}" if str(out).startswith("-") else str(out)])
     console.print(plain(f"Wrote {out}. Read it, then: {command}"), soft_wrap=True)
     return out
@@ -88,19 +88,12 @@ def _path_from(sweep: Path, file: Path) -> str:
 
 def _header(dataset: Dataset) -> str:
     card = dataset.card
-    lines = [f"What hfsweep understood of {card['source']}:", *outline(card)]
-    for kind in ("numeric", "binary", "categorical"):
-        if names := [c["name"] for c in card["columns"] if (c["kind"], c["role"]) == (kind, "feature")]:
-            lines.append(f"{kind.capitalize()}: {_some(names)}.")
+    lines = [f"What hfsweep understood of {card['source']}:", *outline(card), *column_summary(card)]
     lines += [f"{found['name']}: {found['text']}" for found in card["findings"][:100]]
     comments = [
         textwrap.fill(printable(line), 110, initial_indent="# ", subsequent_indent="#   ") for line in lines
     ]
     return "\n".join(comments) + f"\n\nname: {_yaml(dataset.name)}\n"
-
-
-def _some(names: list[str], most: int = 40) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _data_set(dataset: Dataset, spec: DatasetSpec, path: str) -> str:

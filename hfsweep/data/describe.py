@@ -1,10 +1,10 @@
 """Show in the terminal what was understood of a data set."""
 
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 LISTED = 60
@@ -35,30 +35,50 @@ def outline(card: dict[str, Any]) -> list[str]:
     return lines
 
 
-def print_card(card: dict[str, Any], console: Console) -> None:
-    console.print(plain(card["name"], "bold") + plain(f" ({card['source']})", "not bold"))
-    for line in outline(card):
-        _indent(plain(line), console)
-    table = Table("column", "type", "role", "missing", "distinct", box=None, pad_edge=False)
-    table.columns[0].overflow = "fold"
-    table.columns[3].justify = table.columns[4].justify = "right"
-    for column in card["columns"][:LISTED]:
-        counts = f"{column['missing']:,}", f"{column['distinct']:,}"
-        table.add_row(plain(column["name"]), column["kind"], column["role"], *counts)
-    _indent(table, console)
-    if (more := len(card["columns"]) - LISTED) > 0:
-        _indent(plain(f"... and {more:,} more columns."), console)
-    for trap in card["traps"]:
-        _indent(Text.assemble(("note: ", "yellow"), plain(trap)), console)
-    print_findings(card, console)
+def column_summary(card: dict[str, Any]) -> list[str]:
+    """The predictors by type, the other columns by role, and the gaps."""
+    groups: dict[str, list[str]] = {"Numeric": [], "Binary": [], "Categorical": []}
+    for column in card["columns"]:
+        name, kind, role = column["name"], column["kind"], column["role"]
+        distinct = f"{column['distinct']:,}"
+        if role != "feature":
+            groups.setdefault(f"No predictor ({role})", []).append(f"{name} ({kind}, {distinct} distinct)")
+        else:
+            listed = groups[kind.capitalize()]
+            listed.append(name if kind == "binary" else f"{name} ({distinct}{'' if listed else ' distinct'})")
+    groups["Missing values"] = [f"{c['name']} ({c['missing']:,})" for c in card["columns"] if c["missing"]]
+    return [f"{title}: {_some(items)}." for title, items in groups.items() if items]
+
+
+def print_cards(cards: Sequence[dict[str, Any]], console: Console) -> None:
+    """A note that holds for several data sets is printed once, with the first."""
+    noted: set[str] = set()
+    for card in cards:
+        console.print(plain(card["name"], "bold") + plain(f" ({card['source']})", "not bold"))
+        for line in (*outline(card), *column_summary(card)):
+            _print_item(line, console)
+        for trap in card["traps"]:
+            if trap not in noted:
+                _print_item(trap, console, label="note: ")
+        noted.update(card["traps"])
+        print_findings(card, console)
+        console.print()
 
 
 def print_findings(card: dict[str, Any], console: Console) -> None:
     for finding in card["findings"][:LISTED]:
-        _indent(Text.assemble((f"{finding['name']}: ", "yellow"), plain(finding["text"])), console)
+        _print_item(finding["text"], console, label=f"{finding['name']}: ")
     if (more := len(card["findings"]) - LISTED) > 0:
-        _indent(plain(f"... and {more:,} more findings, which the report lists."), console)
+        _print_item(f"... and {more:,} more findings, which the report lists.", console)
 
 
-def _indent(content: Text | Table, console: Console) -> None:
-    console.print(Padding(content, (0, 0, 0, 2), expand=False))
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:LISTED]) + (f" and {len(items) - LISTED:,} more" if len(items) > LISTED else "")
+
+
+def _print_item(text: str, console: Console, label: str = "") -> None:
+    item = Text(
+        textwrap.fill(label + printable(text), console.width, initial_indent="  ", subsequent_indent="    ")
+    )
+    item.stylize("yellow", 2, 2 + len(label))
+    console.print(item, soft_wrap=True)
