@@ -3,6 +3,8 @@
 import gc
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +38,17 @@ Out = Annotated[
 Seeds = Annotated[int | None, Option(min=1, metavar="N", help="Replace every seed count.")]
 
 
+@contextmanager
+def _heavy_imports() -> Iterator[None]:
+    """Searching the libraries' objects for garbage, again and again, takes a tenth of start-up."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @app.callback(invoke_without_command=True)
 def options(version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
     if version:
@@ -56,9 +69,10 @@ def run(
     report: Annotated[bool, Option(help="Write the report as well as the tables.")] = True,
 ) -> None:
     """Compute what the run's folder lacks, then write the report."""
-    from hfsweep import api
-    from hfsweep.overview import print_failures
-    from hfsweep.report.terminal import print_outcome
+    with _heavy_imports():
+        from hfsweep import api
+        from hfsweep.overview import print_failures
+        from hfsweep.report.terminal import print_outcome
 
     try:
         finished = api.run(sweep, out, address=address, cpus=cpus, seeds=seeds, fresh=fresh, report=report)
@@ -79,11 +93,12 @@ def run(
 @app.command()
 def plan(sweep: SweepName, out: Out = None, seeds: Seeds = None) -> None:
     """Check a sweep and its data, and count cells, fits and what is done."""
-    from hfsweep.api import run_folder
-    from hfsweep.overview import print_plan
-    from hfsweep.plan import make_plan
-    from hfsweep.store.lock import refuse_foreign
-    from hfsweep.store.parts import Parts
+    with _heavy_imports():
+        from hfsweep.api import run_folder
+        from hfsweep.overview import print_plan
+        from hfsweep.plan import make_plan
+        from hfsweep.store.lock import refuse_foreign
+        from hfsweep.store.parts import Parts
 
     planned = make_plan(sweep, seeds)
     folder = run_folder(planned, out)
