@@ -19,7 +19,7 @@ SHARED_PATIENTS = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class BuiltIn:
     about: str
     file: str
     credit: str
@@ -46,7 +46,7 @@ def _cleveland(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 CATALOGUE = {
-    "cleveland": Entry(
+    "cleveland": BuiltIn(
         about="303 Cleveland patients, 139 with coronary disease",
         file=UCI_FILE,
         credit=UCI_CREDIT,
@@ -54,7 +54,7 @@ CATALOGUE = {
         traps=[SHARED_PATIENTS],
         repair=_cleveland,
     ),
-    "cleveland_kaggle": Entry(
+    "cleveland_kaggle": BuiltIn(
         about="Kaggle's recoded copy of Cleveland: 303 rows, 138 with disease, the label inverted",
         file="heart_healthcare.csv",
         credit=UCI_CREDIT,
@@ -71,7 +71,7 @@ CATALOGUE = {
             SHARED_PATIENTS,
         ],
     ),
-    "uci_heart": Entry(
+    "uci_heart": BuiltIn(
         about="920 patients of four hospitals, 509 with coronary disease",
         file=UCI_FILE,
         credit=UCI_CREDIT,
@@ -90,7 +90,7 @@ CATALOGUE = {
         ],
         repair=_uci,
     ),
-    "merged_1190": Entry(
+    "merged_1190": BuiltIn(
         about="UCI's four sites merged with Statlog: 1,190 rows, 629 with disease; 272 rows are repeats",
         file="heart_statlog_cleveland_hungary_final.csv",
         credit=f"Merged by M. Siddhartha, 2020, doi:10.21227/dz4t-cm36, from {UCI_CREDIT}",
@@ -110,7 +110,7 @@ CATALOGUE = {
         ],
         filled_from_label=True,
     ),
-    "heart_failure": Entry(
+    "heart_failure": BuiltIn(
         about="299 heart-failure patients, 96 of whom died in follow-up (downloaded once)",
         file="heart_failure_clinical_records_dataset.csv",
         credit="Ahmad et al. 2017; Chicco and Jurman 2020; doi:10.24432/C5Z89R",
@@ -128,7 +128,7 @@ CATALOGUE = {
             "9c73cea7468ff5d517801ec050fe9993da5912fce4b56f296f8df3b38dd75912",
         ),
     ),
-    "framingham": Entry(
+    "framingham": BuiltIn(
         about="4,238 Framingham residents, 644 with coronary disease within ten years (downloaded once)",
         file="framingham.csv",
         credit="A cut of the Framingham Heart Study teaching data of the NHLBI",

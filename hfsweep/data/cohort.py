@@ -75,9 +75,7 @@ def read_external(dataset: Dataset, spec: DatasetSpec, path: Path) -> Dataset:
         values=values,
         outcome_columns=[],
         filled={},
-        patients=same_patient(rows.table[group], spec.missing_codes(group))
-        if group and group in table.columns
-        else None,
+        patients=same_patient(rows.table, group, spec) if group and group in table.columns else None,
         copies=find_copies(values, rows.y, spec.duplicates)[0],
         extras=nothing,
         annotations=nothing,
@@ -124,8 +122,7 @@ def overlap(dataset: Dataset, cohort: Dataset) -> list[Finding]:
     if not shared or dataset.card["repeats"]["action"] == "ignored":
         return []
     text = (
-        f"{shared:,} of the external cohort's {len(cohort.y):,} rows equal a development "
-        "row in every predictor. "
-        "If they are the same patients, remove them: they make the external scores too good."
+        f"{shared:,} of the external cohort's {len(cohort.y):,} rows equal a development row in every "
+        "predictor. If they are the same patients, remove them: they make the external scores too good."
     )
     return [Finding("external_overlap", None, text)]

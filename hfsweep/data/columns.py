@@ -55,8 +55,7 @@ class Column:
         if (stray := np.isnan(values) & ~blank).any():
             raise InputError(
                 f"{table.cite(self.name, stray)}, but the column holds numbers. "
-                "Correct it, or leave the cell "
-                "empty if the value is unknown."
+                "Correct it, or leave the cell empty if the value is unknown."
             )
         return np.where(blank, np.nan, values)
 

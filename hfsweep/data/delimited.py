@@ -99,7 +99,6 @@ def _rows(lines: Iterator[str], delimiter: str, source: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{source}, line {line}: {error}. A quoted value must end with a quote "
-            "just before the delimiter, "
-            "and a quote inside it is written twice."
+            f"{source}, line {line}: {error}. A quoted value must end with a quote just before the "
+            "delimiter, and a quote inside it is written twice."
         ) from None

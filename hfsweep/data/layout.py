@@ -113,9 +113,8 @@ def _fitted(rows: Iterable[Row], names: list[str], where: str) -> Iterator[Row]:
             if 1 < len(fields) < named or _used_width(fields) > width:
                 raise InputError(
                     f"{where} {line} has {len(fields):,} fields where the table has {width:,} columns: "
-                    f"{shown(' | '.join(fields))}. Give every row one field for each "
-                    "column, with quotes around a "
-                    "value that holds the delimiter; or set `delimiter` or `header`."
+                    f"{shown(' | '.join(fields))}. Give every row one field for each column, with quotes "
+                    "around a value that holds the delimiter; or set `delimiter` or `header`."
                 )
             fields = fields[:width] + [""] * (width - len(fields))
         yield line, fields

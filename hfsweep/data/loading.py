@@ -18,7 +18,7 @@ from hfsweep.data.findings import Finding
 from hfsweep.data.labels import find_labels
 from hfsweep.data.roles import Roles, assign_roles, same_patient
 from hfsweep.data.rows import Rows, filtered, first_of_equals, labelled
-from hfsweep.data.source import read_source, with_defaults
+from hfsweep.data.source import read_table, with_defaults
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
@@ -30,7 +30,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     settings, spec = spec.settings(), with_defaults(spec)
     if spec.target is None:
         raise InputError(f"data set {spec.name!r} needs a `target`: the column that holds the outcome.")
-    table = read_source(spec, spec.target, folder, keep)
+    table = read_table(spec, spec.target, folder, keep)
     labels = find_labels(table, spec.target, spec.positive, spec.missing_codes(spec.target))
     rows = filtered(labelled(table, labels), spec)
     roles = assign_roles(rows.table, spec, keep)
@@ -57,9 +57,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         values=values.drop(columns=list(constants)),
         outcome_columns=roles.named("outcome"),
         filled=filled_cells(rows.table) if spec.built_in and CATALOGUE[spec.name].filled_from_label else {},
-        patients=same_patient(rows.table[roles.group], spec.missing_codes(roles.group))
-        if roles.group
-        else None,
+        patients=same_patient(rows.table, roles.group, spec) if roles.group else None,
         copies=None,
         extras=pd.DataFrame(
             {name: subgroups.as_text(_aside(rows.table, name, spec)) for name in keep}, values.index
@@ -84,11 +82,10 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
 
 
 def _column(table: Table, name: str, spec: DatasetSpec) -> Column:
-    column = infer(
-        table, name, spec.missing_codes(name), name in spec.categorical, as_written=name in spec.use
-    )
+    missing = spec.missing_codes(name)
+    column = infer(table, name, missing, categorical=name in spec.categorical, as_written=name in spec.use)
     if column.kind == "codes":
-        check_categories(table, name, int((~table[name].blank(column.missing)).sum()))
+        check_categories(table, name, int((~table[name].blank(missing)).sum()))
     return column
 
 
@@ -107,7 +104,7 @@ def _aside(table: Table, name: str, spec: DatasetSpec) -> subgroups.Series:
 
 
 def _annotations(table: Table, values: pd.DataFrame, spec: DatasetSpec) -> pd.DataFrame:
-    names = subgroups.plain_to_see(values) if spec.subgroups is None else spec.subgroups
+    names = subgroups.sex_and_age(values) if spec.subgroups is None else spec.subgroups
     levels = pd.DataFrame(
         {
             name: subgroups.subgroup(name, values[name] if name in values else _aside(table, name, spec))

@@ -11,8 +11,8 @@ from hfsweep.data import unusable
 from hfsweep.data.findings import Finding
 from hfsweep.data.layout import UNNAMED
 from hfsweep.data.spelling import Codes
-from hfsweep.data.table import Cells, Table
-from hfsweep.spec.dataset import DatasetSpec, Value
+from hfsweep.data.table import Table
+from hfsweep.spec.dataset import DatasetSpec
 
 LEFT_OUT = {
     "identifier": "looks like an identifier, so it is no predictor.",
@@ -41,11 +41,7 @@ def assign_roles(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> Roles:
     for name, cells in table.columns.items():
         if name == spec.target:
             continue
-        seen = (
-            None
-            if name in trusted
-            else unusable.recognise(name, cells, ~cells.blank(spec.missing_codes(name)))
-        )
+        seen = None if name in trusted else unusable.recognise(name, cells, spec.missing_codes(name))
         roles[name] = given.get(name, "feature")
         if seen == "identifier" or name in (spec.id, spec.group):
             identifiers.append(name)
@@ -58,11 +54,11 @@ def assign_roles(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> Roles:
     group = spec.group or None
     if spec.group is None and (group := _repeated_identifier(table, spec, identifiers)):
         roles[group] = "group"
-        repeats = len(table) - same_patient(table[group], spec.missing_codes(group)).max() - 1
+        repeats = len(table) - same_patient(table, group, spec).max() - 1
         text = (
-            f"{group!r} looks like an identifier, and {repeats:,} of the rows repeat an "
-            "earlier row's. Rows that "
-            "share one stay on one side of every split. If they are unrelated, set `group: false`."
+            f"{group!r} looks like an identifier, and {repeats:,} of the rows repeat an earlier row's. "
+            "Rows that share one stay on one side of every split. "
+            "If they are unrelated, set `group: false`."
         )
         findings[group] = Finding("repeated_identifier", group, text)
     return Roles(roles, group, identifiers, list(findings.values()))
@@ -72,7 +68,7 @@ def _repeated_identifier(table: Table, spec: DatasetSpec, identifiers: list[str]
     """The likeliest to mark a patient: by its name, and then the one that holds most rows together."""
     ranked = []
     for name in identifiers:
-        patients = same_patient(table[name], spec.missing_codes(name)).max() + 1
+        patients = same_patient(table, name, spec).max() + 1
         personal = unusable.names_a_person(name) or name == spec.id or unusable.words_of(name) == "id"
         # A `site_id` or a `visit_id` has too few values to be a patient's.
         varied = patients >= max(unusable.MANY_VALUES, len(table) / unusable.ROWS_PER_PATIENT)
@@ -81,9 +77,10 @@ def _repeated_identifier(table: Table, spec: DatasetSpec, identifiers: list[str]
     return min(ranked)[-1] if ranked else None
 
 
-def same_patient(cells: Cells, missing: list[Value]) -> Codes:
+def same_patient(table: Table, name: str, spec: DatasetSpec) -> Codes:
     """Equal codes for p07 and P07, or 007 and 7.0. A row with no identifier stands alone."""
+    cells = table[name]
     keys = pc.replace_substring_regex(pc.utf8_lower(cells.levels), r"^0*([0-9]+)(\.0+)?$", r"\1")
     codes = np.asarray(pc.dictionary_encode(keys).indices)[cells.codes]
-    alone = cells.blank(missing)[cells.codes]
+    alone = cells.blank(spec.missing_codes(name))[cells.codes]
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]

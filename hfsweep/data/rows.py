@@ -13,7 +13,7 @@ from hfsweep.data.labels import Labels
 from hfsweep.data.spelling import Codes, Mask
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError, unknown
-from hfsweep.spec.dataset import Condition, DatasetSpec, Range
+from hfsweep.spec.dataset import Bounds, Condition, DatasetSpec
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,10 @@ def _passes(table: Table, name: str, condition: Condition, spec: DatasetSpec) ->
             f"{table.source}: column {name!r} holds no numbers. List the values to keep.", "where", name
         )
     values = column.read(table).to_numpy()
-    if isinstance(condition, Range):
+    if isinstance(condition, Bounds):
         low = -np.inf if condition.low is None else condition.low
-        return np.asarray(
-            (values >= low) & (values <= (np.inf if condition.high is None else condition.high))
-        )
+        high = np.inf if condition.high is None else condition.high
+        return np.asarray((values >= low) & (values <= high))
     return np.asarray(values == np.floor(values))
 
 

@@ -25,7 +25,7 @@ def with_defaults(spec: DatasetSpec) -> DatasetSpec:
     return DatasetSpec.model_validate(CATALOGUE[spec.name].settings | given)
 
 
-def read_source(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]) -> Table:
+def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]) -> Table:
     if spec.frame is not None:
         table = read_frame(spec.frame, spec.decimal)
     elif spec.path is not None:

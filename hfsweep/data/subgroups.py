@@ -15,13 +15,13 @@ AGE_EDGES = [50.0, 60.0, 70.0]
 MOST_LEVELS = 12
 
 
-def plain_to_see(values: pd.DataFrame) -> list[str]:
-    def plain(name: str) -> bool:
+def sex_and_age(values: pd.DataFrame) -> list[str]:
+    def qualifies(name: str) -> bool:
         if name.lower() in SEX:
             return values[name].nunique() <= MOST_LEVELS
         return name.lower() in AGE and values[name].dtype == "float64"
 
-    return [name for name in values.columns if plain(name)]
+    return [name for name in values.columns if qualifies(name)]
 
 
 def with_sexes_named(subgroups: pd.DataFrame) -> pd.DataFrame:

@@ -96,14 +96,12 @@ class Table:
     @cached_property
     def evident_decimals(self) -> set[str]:
         """The decimal marks that the columns of numbers show."""
-        numeric = [
-            cells
+        return {
+            mark
             for cells in self.columns.values()
-            if cells.evident_decimal
-            and cells.counts[~np.isnan(cells.numbers(cells.evident_decimal)) | cells.blank()].sum()
-            > len(self) / 2
-        ]
-        return {cells.evident_decimal for cells in numeric if cells.evident_decimal}
+            if (mark := cells.evident_decimal)
+            and cells.counts[~np.isnan(cells.numbers(mark)) | cells.blank()].sum() > len(self) / 2
+        }
 
     def cite(self, name: str, offending: Mask) -> str:
         """The start of a message about the first cell of a column that holds an offending level."""

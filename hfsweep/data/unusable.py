@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from hfsweep.data import spelling
 from hfsweep.data.layout import UNNAMED
-from hfsweep.data.spelling import Floats, Mask
+from hfsweep.data.spelling import Floats
 from hfsweep.data.table import Cells
+from hfsweep.spec.dataset import Value
 
 MANY_VALUES = 20  # fewer than this say nothing by their pattern
 ROWS_PER_PATIENT = 20  # a code that more rows share, on average, is more likely a place or a diagnosis
@@ -56,12 +57,15 @@ def names_an_identifier(name: str) -> bool:
     return names_a_person(name) or bool(IDENTIFIER_NAME.fullmatch(words_of(name))) or name.startswith(UNNAMED)
 
 
-def recognise(name: str, cells: Cells, filled: Mask) -> Literal["identifier", "date", "free_text"] | None:
-    """`filled` marks the levels that are not blank."""
+def recognise(
+    name: str, cells: Cells, missing: list[Value]
+) -> Literal["identifier", "date", "free_text"] | None:
+    filled = ~cells.blank(missing)
     distinct, counts = int(filled.sum()), cells.counts[filled]
     if distinct <= 2:
         return None
-    values = cells.numbers(cells.evident_decimal or ".")[filled]
+    numbers = cells.numbers(cells.evident_decimal or ".")
+    values = numbers[filled]
     is_number = ~np.isnan(values)
     whole = bool((values == np.floor(values)).all())
     if is_number.all() and not whole:
@@ -69,13 +73,12 @@ def recognise(name: str, cells: Cells, filled: Mask) -> Literal["identifier", "d
     if names_an_identifier(name):
         return "identifier"
     levels = cells.levels.filter(filled)
-    if (whole and _is_serial_date(name, values)) or counts[
-        spelling.matches(levels, DATE)
-    ].sum() > 0.8 * counts.sum():
+    mostly_dates = counts[spelling.matches(levels, DATE)].sum() > 0.8 * counts.sum()
+    if mostly_dates or (whole and _is_serial_date(name, values)):
         return "date"
     varied = distinct >= max(MANY_VALUES, counts.sum() / ROWS_PER_PATIENT)
     if whole:
-        in_order = cells.numbers(cells.evident_decimal or ".")[cells.codes[filled[cells.codes]]]
+        in_order = numbers[cells.codes[filled[cells.codes]]]
         return "identifier" if varied and (_counts_up(in_order) or _is_long_number(levels, values)) else None
     if not varied or is_number.mean() > 0.5:
         return None

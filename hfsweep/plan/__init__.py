@@ -13,13 +13,13 @@ import pandas as pd
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError
 from hfsweep.plan.candidates import Candidate
-from hfsweep.plan.papers import EXPERIMENT_COLUMNS, chosen_experiments, plan_paper
+from hfsweep.plan.papers import EXPERIMENT_COLUMNS, Audit, plan_paper, read_audits
 from hfsweep.plan.planner import Loaded, Planner
 from hfsweep.plugins import Code
 from hfsweep.spec.description import as_json
 from hfsweep.spec.library import BUILT_IN, built_in_papers, built_in_sweeps, find
 from hfsweep.spec.source import Source, read_source
-from hfsweep.spec.sweep import Paper, PaperUse, Sweep, seed_list
+from hfsweep.spec.sweep import Paper, Sweep, seed_list
 from hfsweep.versions import code_hash, installed, library_versions
 
 DEFAULT_TIMEOUT = 3600.0
@@ -47,10 +47,10 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         paper = source.parse(Paper)
         with source.at("name"):
             sweep = Source({"name": paper.name, "papers": [paper.name]}).parse(Sweep)
-        audits = [(source, paper, list(paper.experiments), sweep.papers[0])]
+        audits = [Audit(source, paper, sweep.papers[0])]
     else:
         sweep = source.parse(Sweep, name=source.file.stem if source.file else "sweep")
-        audits = _read_papers(sweep, source)
+        audits = read_audits(sweep, source)
     timeout = sweep.timeout or DEFAULT_TIMEOUT
 
     if sweep.datasets:
@@ -58,8 +58,8 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
             for candidate in planner.add_grid(sweep, source.folder, forced or sweep.seeds, timeout):
                 candidate.columns["in_sweep"] = True
     papers, uses = [], []
-    for paper_source, paper, experiments, use in audits:
-        written, rows = plan_paper(planner, paper_source, paper, experiments, forced or use.seeds, timeout)
+    for audit in audits:
+        written, rows = plan_paper(planner, audit, forced, timeout)
         papers.append(written)
         uses += rows
 
@@ -96,20 +96,6 @@ def _open(given: SweepLike) -> Source:
     if file.suffix.lower() in DATA_SUFFIXES:
         raise InputError(f"{file} is data. Write a sweep for it with `hfsweep init {file} --target COLUMN`.")
     return read_source(file)
-
-
-def _read_papers(sweep: Sweep, source: Source) -> list[tuple[Source, Paper, list[str], PaperUse]]:
-    audits: list[tuple[Source, Paper, list[str], PaperUse]] = []
-    for position, use in enumerate(sweep.papers):
-        with source.at("papers", position):
-            file = find("paper", use.name, source.folder, built_in_papers())
-        paper_source = read_source(file)
-        paper = paper_source.parse(Paper)
-        with source.at("papers", position):
-            if any(other.name == paper.name for _, other, _, _ in audits):
-                raise InputError(f"{paper.name} is listed twice; put its experiments in one entry")
-            audits.append((paper_source, paper, chosen_experiments(paper, use), use))
-    return audits
 
 
 def _recorded(folder: Path) -> str | None:

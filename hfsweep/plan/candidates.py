@@ -67,11 +67,11 @@ class Candidates:
         described = [self.describe(step, folder) for step in (*recipe.selectors, recipe.learner)]
         *selector_params, learner_params = (params for params, _ in described)
         protocol = recipe.protocol.written()
+        # One selector's parameters stand alone, and a chain's in a list.
+        chain = f"[{', '.join(selector_params)}]" if len(selector_params) > 1 else "".join(selector_params)
         settings = {
             "selector": "+".join(step.name for step in recipe.selectors) or "none",
-            "selector_params": f"[{', '.join(selector_params)}]"
-            if selector_params[1:]
-            else "".join(selector_params) or "{}",
+            "selector_params": chain or "{}",
             "learner": recipe.learner.name,
             "learner_params": learner_params,
             "protocol": as_json(protocol),

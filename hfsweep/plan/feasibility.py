@@ -101,9 +101,8 @@ def slow_learners(candidates: Iterable[Candidate]) -> Iterator[str]:
     for candidate in candidates:
         learner, dataset = candidate.recipe.learner.name, candidate.dataset
         rows = training_rows(candidate)
-        if (learner, dataset.name) in seen or learner_record(
-            learner
-        ).cost.per_million_pairs * rows**2 < SLOW_FIT_SECONDS * 1e6:
+        seconds = learner_record(learner).cost.per_million_pairs * rows**2 / 1e6
+        if seconds < SLOW_FIT_SECONDS or (learner, dataset.name) in seen:
             continue
         seen.add((learner, dataset.name))
         minutes = fold_cost(candidate) * candidate.fold_count / 60

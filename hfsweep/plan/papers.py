@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.planner import Planner
 from hfsweep.spec.description import as_json, written_params
 from hfsweep.spec.grid import Entry, read_chain, read_entry, under
-from hfsweep.spec.source import Source
+from hfsweep.spec.library import built_in_papers, find
+from hfsweep.spec.source import Source, read_source
 from hfsweep.spec.step import Step
-from hfsweep.spec.sweep import Claim, Experiment, Paper, PaperUse
+from hfsweep.spec.sweep import Claim, Experiment, Paper, PaperUse, Sweep
 
 EXPERIMENT_COLUMNS = [
     "paper",
@@ -26,30 +28,45 @@ EXPERIMENT_COLUMNS = [
 ]
 
 
-def chosen_experiments(paper: Paper, use: PaperUse) -> list[str]:
-    for position, name in enumerate(use.experiments or []):
-        if name not in paper.experiments:
-            raise InputError(
-                unknown(f"experiment of {paper.name}:", name, paper.experiments), "experiments", position
-            )
-    return [name for name in paper.experiments if name in (use.experiments or paper.experiments)]
+@dataclass(frozen=True)
+class Audit:
+    """A paper, and what a sweep asks of it."""
+
+    source: Source
+    paper: Paper
+    use: PaperUse
+
+
+def read_audits(sweep: Sweep, source: Source) -> list[Audit]:
+    audits: list[Audit] = []
+    for position, use in enumerate(sweep.papers):
+        with source.at("papers", position):
+            file = find("paper", use.name, source.folder, built_in_papers())
+        paper_source = read_source(file)
+        paper = paper_source.parse(Paper)
+        with source.at("papers", position):
+            if any(audit.paper.name == paper.name for audit in audits):
+                raise InputError(f"{paper.name} is listed twice; put its experiments in one entry")
+            for index, name in enumerate(use.experiments or []):
+                if name not in paper.experiments:
+                    problem = unknown(f"experiment of {paper.name}:", name, paper.experiments)
+                    raise InputError(problem, "experiments", index)
+        audits.append(Audit(paper_source, paper, use))
+    return audits
 
 
 def plan_paper(
-    planner: Planner,
-    source: Source,
-    paper: Paper,
-    names: Sequence[str],
-    seeds: list[int] | None,
-    timeout: float,
+    planner: Planner, audit: Audit, seeds: list[int] | None, timeout: float
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The paper as the manifest holds it, and its rows of `experiments.parquet`."""
+    source, paper, use = audit.source, audit.paper, audit.use
     written, uses = [], []
-    for name in names:
-        experiment = paper.experiments[name]
+    for name, experiment in paper.experiments.items():
+        if use.experiments and name not in use.experiments:
+            continue
         if any(claim.figures and claim.split == "train" for claim in experiment.claims):
             experiment = experiment.model_copy(update={"train_metrics": True})
-        own_seeds = seeds or experiment.seeds
+        own_seeds = seeds or use.seeds or experiment.seeds
         with source.at("experiments", name):
             candidates = planner.add_grid(experiment, source.folder, own_seeds, experiment.timeout or timeout)
             claimed = []

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain as flatten
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -46,6 +45,13 @@ class Planner:
             with under("learners", position):
                 for step in steps:
                     feasibility.check_score_kind(step, protocol)
+        recipes = [
+            Recipe(chain, learner, protocol, leaks)
+            for options in chains
+            for chain in options
+            for steps in learners
+            for learner in steps
+        ]
         added = []
         for position, spec in enumerate(grid.datasets):
             with under("datasets", position):
@@ -58,10 +64,7 @@ class Planner:
                 with under("selectors", index):
                     for chain in filter(None, options):
                         feasibility.check_named_columns(dataset, chain[0])
-            for chain, learner in product(flatten.from_iterable(chains), flatten.from_iterable(learners)):
-                added.append(
-                    self._add(dataset, Recipe(chain, learner, protocol, leaks), folder, seeds, timeout)
-                )
+            added += [self._add(dataset, recipe, folder, seeds, timeout) for recipe in recipes]
         return list(dict.fromkeys(added))
 
     def with_leaks(

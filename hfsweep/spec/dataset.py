@@ -27,14 +27,14 @@ Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], Listed]
 
 
-class Range(Model):
+class Bounds(Model):
     """Both ends are included."""
 
     low: float | None = None
     high: float | None = None
 
 
-Condition = Literal["whole", "present"] | Range | list[Value]
+Condition = Literal["whole", "present"] | Bounds | list[Value]
 
 
 class DatasetSpec(Model):
