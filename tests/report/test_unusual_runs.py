@@ -122,6 +122,12 @@ def test_a_row_filter_names_no_patient(tmp_path):
     assert "Patient-" not in markdown
 
 
+@pytest.mark.parametrize("selectors", [["none"], ["none", {"chi2": {"k": 2}}]])
+def test_learners_are_mapped_against_selectors_only_if_there_are_several(tmp_path, selectors):
+    run = run_inline(sweep(learners=["logistic", "naive_bayes"], selectors=selectors), tmp_path)
+    assert ("figures/data-1-grid.svg" in render(run)) == (len(selectors) > 1)
+
+
 def test_margins_have_no_calibration_and_say_why(tmp_path):
     markdown, _ = read(run_inline(sweep(learners=["svm"]), tmp_path))
     assert "data-1-roc.svg" in markdown

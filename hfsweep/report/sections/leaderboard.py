@@ -67,7 +67,7 @@ def leaderboard_chart(board: Board, metric: str, label: str, stem: str) -> Figur
 def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
     """Selectors across and learners down, each in the order of its best candidate."""
     models = board.models
-    if len(models) < 2:
+    if models["selector_name"].nunique() < 2:  # One column would only repeat the leaderboard.
         return []
     leaky = models["leaks"] != ""
     models = models.assign(
