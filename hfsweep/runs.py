@@ -19,6 +19,7 @@ from hfsweep.store.records import COUNTS, SCHEMAS
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
+    from hfsweep.analysis.bootstrap import Draws
     from hfsweep.data import Dataset
     from hfsweep.spec.protocol import Recipe
 
@@ -52,6 +53,8 @@ class Run:
         """By data_id; likewise, and needed only for data frames."""
         self.written: set[str] = set()
         """The tables whose files are up to date."""
+        self.draws: dict[tuple[str, str], Draws] = {}
+        """Of the ranking metric, by data set and candidate; left by computing `summary`, for the report."""
         published = self.folder.size(MANIFEST) is not None
         if not (published or self.parts.has_plan):
             raise InputError(f"{self.location} is not a run: it has no {MANIFEST}")
@@ -106,7 +109,7 @@ class Run:
             return self._stored("summary")
         from hfsweep.analysis.summary import summarize
 
-        return summarize(self.results, self.rows, self._predictions_of)
+        return summarize(self.results, self.rows, self._predictions_of, self._keep_draws)
 
     @cached_property
     def claims(self) -> pd.DataFrame:
@@ -165,6 +168,10 @@ class Run:
         if self.manifest["fresh"]:
             latest = latest[latest.computed_by == self.manifest["invocation"]]
         return latest[latest.cell_id.isin(self.cells.cell_id)]
+
+    def _keep_draws(self, dataset: str, candidate: str, draws: Mapping[str, "Draws"]) -> None:
+        if (metric := self.manifest["metric"]) in draws:
+            self.draws[dataset, candidate] = draws[metric]
 
     def _predictions_of(self, cell_ids: Collection[str]) -> pd.DataFrame:
         return self.read("predictions", cell_ids)

@@ -13,8 +13,9 @@ from typing import Literal
 
 import numpy as np
 
+from hfsweep.analysis.measuring import Counts
 from hfsweep.analysis.printed import Printed
-from hfsweep.analysis.readings import USUAL, Counts, Range, Reading
+from hfsweep.analysis.readings import USUAL, Range, Reading
 from hfsweep.evaluation.metrics import COUNT_METRICS, Array
 
 Verdict = Literal["yes", "no", "unchecked"]

@@ -1,27 +1,16 @@
 """One set of resampled patients for each data set, shared by all its seeds and candidates."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 import pandas as pd
 
+from hfsweep.analysis.measuring import Measure, batches, measure
 from hfsweep.analysis.predictions import MADE, HeldOut
-from hfsweep.evaluation.metrics import (
-    LOSSES,
-    RANK_METRICS,
-    Array,
-    cell_metrics,
-    confusion,
-    count_metrics,
-    losses,
-    rank_metrics_over_folds,
-)
-
-# Has the signature of `cell_metrics`.
-Measure = Callable[[Array, Array, Array, Array, str, Array], dict[str, Array]]
+from hfsweep.evaluation.metrics import Array
 
 RESAMPLES = 200
 # Large data sets get fewer resamples, so that their intervals stay cheap beside the fits.
@@ -98,42 +87,36 @@ class Bootstrap:
         made = cell.row == MADE
         return np.where(made, self.groups + made.cumsum() - 1, self.group_of[cell.row])
 
-    def draws(self, cells: Sequence[HeldOut], measure: Measure = cell_metrics) -> dict[str, Draws]:
+    def draws(self, cells: Sequence[HeldOut], measure: Measure = measure) -> dict[str, Draws]:
         """Each figure that `measure` gives for all of these cells, on the seeds for which it is defined."""
         units = [self.units(cell) for cell in cells]
         drawn = unit_weights(max(self.groups, *(int(unit.max()) + 1 for unit in units)), self.resamples)
-        each, block_sizes = [], []
-        for cell, unit in zip(cells, units, strict=True):
-            in_block = cell.fold[:, None] % BLOCKS == np.arange(BLOCKS)
-            weights = drawn[unit]
-            weights[:, 1 : 1 + BLOCKS] = in_block
-            each.append(measure(cell.y, cell.predicted, cell.score, cell.fold, cell.score_kind, weights.T))
-            size, positives = in_block.sum(axis=0), cell.y @ in_block
-            block_sizes.append(size * (positives > 0) * (positives < size))
+        each = []
+        for batch in batches(list(map(len, units))):
+            weights = drawn[np.concatenate(units[batch])]
+            block = np.concatenate([cell.fold for cell in cells[batch]]) % BLOCKS
+            weights[:, 1 : 1 + BLOCKS] = block[:, None] == np.arange(BLOCKS)
+            each.append(measure(cells[batch], weights))
 
-        seeds, sizes = np.array([cell.seed for cell in cells]), np.array(block_sizes)
+        seeds, sizes = np.array([cell.seed for cell in cells]), np.array(list(map(block_sizes, cells)))
         real = np.concatenate([cell.row[cell.row != MADE] for cell in cells])
         share = len(real) / len(cells) / np.count_nonzero(np.bincount(real)) if len(real) else 1.0
         made = len(real) < sum(map(len, units))
         draws = {}
         for name in each[0]:
             if all(name in figures for figures in each):
-                values = np.array([figures[name] for figures in each])
+                values = np.concatenate([figures[name] for figures in each])
                 defined = ~np.isnan(values[:, 0])
                 draws[name] = Draws(seeds[defined], values[defined], sizes[defined], float(share), made)
         return draws
 
 
+def block_sizes(cell: HeldOut) -> Array:
+    """A row of `Draws.block_sizes`."""
+    by_class = np.bincount(cell.fold % BLOCKS * 2 + cell.y, minlength=2 * BLOCKS).reshape(BLOCKS, 2)
+    return np.asarray(by_class.sum(axis=1) * by_class.all(axis=1))
+
+
 def only(metric: str) -> Measure:
     """Measures this metric, and no costlier one."""
-
-    def measure(
-        y: Array, predicted: Array, score: Array, fold: Array, _: str, weights: Array
-    ) -> dict[str, Array]:
-        if metric in RANK_METRICS:
-            return rank_metrics_over_folds(y, score, fold, weights)
-        if metric in LOSSES:
-            return losses(y, score, weights)
-        return count_metrics(*confusion(y, predicted, weights))
-
-    return measure
+    return partial(measure, metrics=[metric])

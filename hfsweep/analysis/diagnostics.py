@@ -1,13 +1,13 @@
-"""A close look at one candidate."""
+"""A close look at a few candidates."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.curves import calibration_curve, calibration_line, decision_curve, ranking_curves
-from hfsweep.analysis.predictions import Reader, complete_passes, matching, one_candidate, succeeded
-from hfsweep.analysis.subgroups import subgroup_results
+from hfsweep.analysis.predictions import HeldOut, Reader, complete_passes, each_candidate, succeeded
 
 # Further seeds reuse the same patients, and no longer move a curve.
 DRAWN_SEEDS = 100
@@ -29,7 +29,7 @@ class Diagnostics(NamedTuple):
 
     roc: false_positive_rate, true_positive_rate.
     precision_recall: recall, precision.
-    subgroups: subgroup, level, patients (distinct groups of rows), rows, positives, metric, mean, low, high.
+    passes: the predictions with each patient once, as `subgroup_results` takes them.
     decision: threshold, net_benefit, treat_all. It and `calibration` are None for margins.
     """
 
@@ -37,30 +37,34 @@ class Diagnostics(NamedTuple):
     prevalence: float
     roc: pd.DataFrame
     precision_recall: pd.DataFrame
-    subgroups: pd.DataFrame
+    passes: list[HeldOut]
     calibration: Calibration | None = None
     decision: pd.DataFrame | None = None
 
 
-def diagnose(candidate: pd.Series, results: pd.DataFrame, rows: pd.DataFrame, read: Reader) -> Diagnostics:
-    """`candidate` is a row of the summary, or any with its dataset, data_id and candidate_id."""
-    results = succeeded(matching(results, candidate, "dataset", "candidate_id"))
-    drawn = results.nsmallest(DRAWN_SEEDS, "seed")
-    cells = one_candidate(read(drawn["cell_id"].tolist()), drawn)
+def diagnose(results: pd.DataFrame, read: Reader) -> dict[str, Diagnostics]:
+    """By candidate, for some candidates' results on one data set."""
+    results = succeeded(results)
+    drawn = results.sort_values("seed").groupby("candidate_id").head(DRAWN_SEEDS)
+    return {
+        candidate: _diagnostics(cells, results[results["candidate_id"] == candidate])
+        for candidate, cells in each_candidate(drawn, read)
+    }
+
+
+def _diagnostics(cells: Sequence[HeldOut], results: pd.DataFrame) -> Diagnostics:
     passes = complete_passes(cells)
     counts = {name: float(results[name].mean()) for name in ("tp", "fp", "fn", "tn")}
     diagnostics = Diagnostics(
         counts,
         (counts["tp"] + counts["fn"]) / sum(counts.values()),
         *ranking_curves(cells),
-        subgroup_results(passes, matching(rows, candidate, "dataset", "data_id")),
+        passes,
     )
     if any(cell.score_kind != "probability" for cell in cells):
         return diagnostics
-    y, probability = (
-        np.concatenate([cell.y for cell in passes]),
-        np.concatenate([cell.score for cell in passes]),
-    )
+    y = np.concatenate([cell.y for cell in passes])
+    probability = np.concatenate([cell.score for cell in passes])
     return diagnostics._replace(
         calibration=Calibration(
             calibration_curve(y, probability, len(passes)), *calibration_line(y, probability)

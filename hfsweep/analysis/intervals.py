@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from hfsweep.analysis.bootstrap import Bootstrap, Draws, Measure
+from hfsweep.analysis.bootstrap import Bootstrap, Draws
+from hfsweep.analysis.measuring import Measure, measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
-from hfsweep.evaluation.metrics import cell_metrics, ratio
+from hfsweep.evaluation.metrics import ratio
 
 Interval = tuple[float, float, float]
 
@@ -97,12 +98,17 @@ def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> defaultdi
 
 
 def intervals(
-    cells: Sequence[HeldOut], bootstrap: Bootstrap, measure: Measure = cell_metrics, fixed_model: bool = False
+    cells: Sequence[HeldOut], bootstrap: Bootstrap, measure: Measure = measure, fixed_model: bool = False
 ) -> dict[str, Interval]:
-    patients = patients_behind(cells, bootstrap)
+    return intervals_from(bootstrap.draws(cells, measure), patients_behind(cells, bootstrap), fixed_model)
+
+
+def intervals_from(
+    drawn: Mapping[str, Draws], patients: Mapping[str, float], fixed_model: bool = False
+) -> dict[str, Interval]:
     factors = OTHER_FACTORS | {min("recall", "specificity", key=patients.__getitem__): RARER_CLASS_FACTOR}
     found = {}
-    for metric, draws in bootstrap.draws(cells, measure).items():
+    for metric, draws in drawn.items():
         factor = None if fixed_model else factors.get(metric, TRAINING_FACTOR)
         size = patients[metric] / (1 if fixed_model else TRAINING_FACTOR)
         found[metric] = (draws.mean, *bounds(metric, draws.mean, variance(draws, factor), size))
@@ -110,7 +116,7 @@ def intervals(
 
 
 def candidate_intervals(
-    predictions: pd.DataFrame, results: pd.DataFrame, rows: pd.DataFrame, measure: Measure = cell_metrics
+    predictions: pd.DataFrame, results: pd.DataFrame, rows: pd.DataFrame, measure: Measure = measure
 ) -> dict[str, Interval]:
     """(mean, low, high) of each metric, for the finished cells of one candidate and its data set's rows."""
     if results.empty:

@@ -1,16 +1,16 @@
 """Leaderboards: who leads, who cannot be told apart from the leader, and what the selectors add."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap, Draws, only
-from hfsweep.analysis.intervals import intervals, limits
+from hfsweep.analysis.intervals import Interval, intervals_from, limits, patients_behind
 from hfsweep.analysis.paired import corrected_best, excludes_zero, mean_difference
-from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching
+from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching, succeeded
 from hfsweep.analysis.ranking import SAME_SPLITS, direction, leaders, ranked
 
 Record = dict[str, Any]
@@ -44,24 +44,33 @@ class Leaderboards(NamedTuple):
 
 
 def leaderboards(
-    summary: pd.DataFrame, results: pd.DataFrame, rows: pd.DataFrame, read: Reader, metric: str
+    summary: pd.DataFrame,
+    results: pd.DataFrame,
+    rows: pd.DataFrame,
+    read: Reader,
+    metric: str,
+    known_draws: Mapping[tuple[str, str], Draws] | None = None,
 ) -> Leaderboards:
-    """Compares the candidates of `summary`. To compare fewer, pass a part, such as the rows `in_sweep`."""
+    """Compares the candidates of `summary`. To compare fewer, pass a part, such as the rows `in_sweep`.
+
+    `known_draws`, unless empty, has the metric's draws by data set and candidate, and spares resampling.
+    """
     board: list[Record] = []
     baselines: list[Record] = []
     winners: list[Record] = []
     selectors: list[Record] = []
-    for _, entries in ranked(summary, metric).groupby(SAME_SPLITS):
+    for (dataset, _), entries in ranked(summary, metric).groupby(SAME_SPLITS):
         its_rows = matching(rows, entries.iloc[0], "dataset", "data_id")
         bootstrap = Bootstrap(its_rows)
-        cells = matching(results, entries.iloc[0], *SAME_SPLITS)
-        draws: dict[str, Draws] = {}
-        splits: dict[int, HeldOut] = {}
-        for candidate, held in each_candidate(
-            cells[cells["candidate_id"].isin(entries["candidate_id"])], read
-        ):
-            draws[candidate] = bootstrap.draws(held, only(metric))[metric]
-            splits |= {cell.seed: cell for cell in held}
+        cells = succeeded(matching(results, entries.iloc[0], *SAME_SPLITS))
+        cells = cells[cells["candidate_id"].isin(entries["candidate_id"])]
+        if known_draws:
+            draws = {name: known_draws[str(dataset), name] for name in entries["candidate_id"]}
+        else:
+            draws = {
+                name: bootstrap.draws(held, only(metric))[metric]
+                for name, held in each_candidate(cells, read)
+            }
 
         honest = entries[entries["leaks"] == ""]
         leader = next(iter(records(leaders(entries, metric))), None)
@@ -70,9 +79,11 @@ def leaderboards(
         selectors += selector_worth(honest, draws, metric)
 
         if "baseline" not in set(honest["learner"]):
-            guesses = [featureless(splits[seed], its_rows) for seed in sorted(splits)]
-            draws[DERIVED_BASELINE] = bootstrap.draws(guesses, only(metric))[metric]
-            derived = baseline_rows(leader or records(entries[:1])[0], guesses, bootstrap)
+            guesses = [featureless(cell, its_rows) for cell in one_for_each_seed(cells, read)]
+            guessed = bootstrap.draws(guesses)
+            draws[DERIVED_BASELINE] = guessed[metric]
+            figures = intervals_from(guessed, patients_behind(guesses, bootstrap))
+            derived = baseline_rows(leader or records(entries[:1])[0], figures, len(guesses))
             baselines += derived
             entries = ranked(pd.concat([entries, pd.DataFrame(derived)], ignore_index=True), metric)
         board += standings(records(entries), leader, draws)
@@ -89,7 +100,13 @@ def leaderboards(
 
 
 def records(table: pd.DataFrame) -> list[Record]:
-    return [dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False)]
+    return cast(list[Record], table.to_dict("records"))
+
+
+def one_for_each_seed(cells: pd.DataFrame, read: Reader) -> list[HeldOut]:
+    """Of cells on the same splits. Any candidate's will do for a seed's rows and folds."""
+    chosen = each_candidate(cells.drop_duplicates("seed"), read)
+    return sorted((cell for _, held in chosen for cell in held), key=lambda cell: cell.seed)
 
 
 def featureless(cell: HeldOut, rows: pd.DataFrame) -> HeldOut:
@@ -102,18 +119,18 @@ def featureless(cell: HeldOut, rows: pd.DataFrame) -> HeldOut:
     )
 
 
-def baseline_rows(like: Record, guesses: Sequence[HeldOut], bootstrap: Bootstrap) -> list[Record]:
+def baseline_rows(like: Record, figures: Mapping[str, Interval], seeds: int) -> list[Record]:
     candidate = like | {
         "candidate_id": DERIVED_BASELINE,
         "selector": "none",
         "selector_params": "{}",
         "learner": "baseline",
         "learner_params": "{}",
-        "seeds": len(guesses),
+        "seeds": seeds,
     }
     return [
         candidate | {"metric": metric, "mean": mean, "low": low, "high": high}
-        for metric, (mean, low, high) in intervals(guesses, bootstrap).items()
+        for metric, (mean, low, high) in figures.items()
     ]
 
 

@@ -1,21 +1,14 @@
 """The ways in which a paper may have turned a confusion matrix into figures: which class, which averaging."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hfsweep.evaluation.metrics import (
-    COUNT_METRICS,
-    Array,
-    cell_metrics,
-    confusion,
-    count_metrics,
-    ratio,
-)
+from hfsweep.analysis.measuring import Counts, confusions, measure
+from hfsweep.analysis.predictions import HeldOut
+from hfsweep.evaluation.metrics import COUNT_METRICS, Array, count_metrics, ratio
 
-# TP, FP, FN and TN of the data set's positive class.
-Counts = tuple[Array, Array, Array, Array]
 Range = tuple[Array, Array]
 
 PER_CLASS = ("precision", "recall", "specificity", "f1")
@@ -38,24 +31,12 @@ class Reading:
         averaged = {name: self._combine(one, other, name, share) for name in ("precision", "recall", "f1")}
         return (one if self.positive else other) | averaged
 
-    def measure(
-        self,
-        names: Collection[str],
-        y: Array,
-        predicted: Array,
-        score: Array,
-        fold: Array,
-        kind: str,
-        weights: Array,
-    ) -> dict[str, Array]:
-        """Like `cell_metrics`, for the metrics `names`."""
-        found = self.metrics(confusion(y, predicted, weights))
-        if not set(names) <= set(COUNT_METRICS):
-            flipped = (1 - y, 1 - predicted, 1 - score)
-            found = (
-                cell_metrics(*((y, predicted, score) if self.positive else flipped), fold, kind, weights)
-                | found
-            )
+    def measure(self, names: Collection[str], cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
+        """A `Measure` of the metrics `names`."""
+        found = self.metrics(confusions(cells, weights))
+        if not self.positive:
+            cells = [cell._replace(y=1 - cell.y, score=1 - cell.score) for cell in cells]
+        found |= measure(cells, weights, set(names) - set(COUNT_METRICS))
         return {name: found[name] for name in names if name in found}
 
     def ranges(self, worst: Counts, best: Counts, shares: Range) -> dict[str, list[Range]]:

@@ -75,12 +75,10 @@ class Reruns:
 
 
 def measure_cells(cells: Sequence[HeldOut], metrics: Collection[str], reading: Reading) -> dict[str, Array]:
-    """Each metric for each cell; NaN where a cell has none."""
-    each = [
-        reading.measure(metrics, c.y, c.predicted, c.score, c.fold, c.score_kind, np.ones(len(c.y)))
-        for c in cells
-    ]
-    return {name: np.array([figures.get(name, np.nan) for figures in each]) for name in metrics}
+    """Each metric for each cell that has it."""
+    unweighted = np.ones((sum(len(cell.y) for cell in cells), 1))
+    found = reading.measure(metrics, cells, unweighted) if cells else {}
+    return {name: found[name][:, 0] if name in found else np.empty(0) for name in metrics}
 
 
 def gather(

@@ -36,6 +36,7 @@ def measurable(positives: int, negatives: int) -> set[str]:
 
 
 def subgroup_results(passes: Sequence[HeldOut], rows: pd.DataFrame) -> pd.DataFrame:
+    """One candidate's COLUMNS, given its data set's rows. `patients` counts distinct groups of rows."""
     bootstrap = Bootstrap(rows)
     tested = rows[rows["row"].isin(passes[0].row)]
     records = []
@@ -43,7 +44,8 @@ def subgroup_results(passes: Sequence[HeldOut], rows: pd.DataFrame) -> pd.DataFr
         by_level = tested.groupby(safe_levels(tested[column], tested["group"]))
         for level, members in by_level if by_level.ngroups > 1 else ():
             counts = (members["group"].nunique(), len(members), int(members["y"].sum()))
-            cells = [cell.take(np.isin(cell.row, members["row"])) for cell in passes]
+            is_member = np.bincount(members["row"], minlength=rows["row"].max() + 1) > 0
+            cells = [cell.take(is_member[cell.row]) for cell in passes]
             shown = measurable(counts[2], len(members) - counts[2])
             records += [
                 (column.removeprefix(PREFIX), level, *counts, metric, *interval)

@@ -129,8 +129,8 @@ class Study:
         return tuning_history(results[results["candidate_id"].isin(entries["candidate_id"])], read)
 
     def _boards(self) -> list[Board]:
-        summary = contenders(self.run.summary)
-        found = leaderboards(summary, self.run.results, self.run.rows, self.read_predictions, self.metric)
+        run, summary = self.run, contenders(self.run.summary)
+        found = leaderboards(summary, run.results, run.rows, self.read_predictions, self.metric, run.draws)
         boards = []
         for _, entries in found.board.groupby(SAME_SPLITS):
             entries = named(_exact_baseline(entries))

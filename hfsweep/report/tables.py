@@ -1,5 +1,7 @@
 """Picking rows from a run's tables, for the report and the terminal alike."""
 
+from collections import namedtuple
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -8,7 +10,13 @@ Row = Any  # with the table's columns as attributes
 
 
 def rows_of(table: pd.DataFrame) -> list[Row]:
-    return list(table.itertuples(index=False))
+    """As `itertuples`, which is slow on text columns and makes a new class at each call."""
+    return list(map(_row_class(tuple(table.columns))._make, table.to_numpy(object).tolist()))
+
+
+@cache
+def _row_class(columns: tuple[str, ...]) -> Any:
+    return namedtuple("Row", columns, rename=True)
 
 
 def contenders(summary: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from hfsweep.analysis.curves import calibration_line
 from hfsweep.analysis.diagnostics import diagnose
 from hfsweep.analysis.effort import time_spent, tuning_history
 from hfsweep.analysis.stability import agreement, selection_stability
-from hfsweep.analysis.subgroups import OTHER, safe_levels
+from hfsweep.analysis.subgroups import OTHER, safe_levels, subgroup_results
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 Y = np.random.default_rng(0).integers(2, size=400)
@@ -26,7 +26,12 @@ SCORES = chances(Y, 1.2, np.random.default_rng(1))
 
 def diagnosed(seeds=3, score_kind="probability", **options):
     run = simulated_run(Y, [{"scores": [SCORES] * seeds, "score_kind": score_kind}], **options)
-    return run, diagnose(run.summary.iloc[0], run.results, run.rows, run.read)
+    return run, diagnose(run.results, run.read)["c0"]
+
+
+def subgroups(**options):
+    run, found = diagnosed(**options)
+    return subgroup_results(found.passes, run.rows)
 
 
 def test_the_curves_enclose_the_reported_areas():
@@ -38,19 +43,19 @@ def test_the_curves_enclose_the_reported_areas():
 
 
 def test_counts_are_patients_whatever_the_number_of_seeds():
-    _, found = diagnosed(sex=np.resize(["f", "m"], 400))
+    run, found = diagnosed(sex=np.resize(["f", "m"], 400))
     counts = [found.confusion[name] for name in ("tn", "fp", "fn", "tp")]
     assert counts == confusion_matrix(Y, SCORES > 0.5).ravel().tolist()
     assert found.calibration.curve["patients"].sum() == 400
     assert found.calibration.curve["patients"].min() >= 10
-    assert set(found.subgroups["patients"]) == {200}
+    assert set(subgroup_results(found.passes, run.rows)["patients"]) == {200}
 
 
 def test_single_splits_count_each_tested_patient_once():
     run, found = diagnosed(test_size=100, sex=np.resize(["f", "m"], 400))
     tested = run.predictions["row"].unique().to_numpy(int)
     women = tested[tested % 2 == 0]
-    auc = found.subgroups.query("level == 'f' and metric == 'roc_auc'").iloc[0]
+    auc = subgroup_results(found.passes, run.rows).query("level == 'f' and metric == 'roc_auc'").iloc[0]
     assert found.calibration.curve["patients"].sum() == len(tested)
     assert (auc["patients"], auc["positives"]) == (len(women), Y[women].sum())
     assert auc["mean"] == pytest.approx(roc_auc_score(Y[women], SCORES[women]))
@@ -82,18 +87,18 @@ def test_scores_that_do_not_overlap_have_no_slope(scores):
 
 
 def test_a_small_subgroup_cannot_be_had_by_subtraction():
-    _, found = diagnosed(site=np.repeat([*"abc"], [297, 100, 3]), sex=np.repeat([*"fm"], [396, 4]))
-    shown = found.subgroups[["subgroup", "level", "patients"]].drop_duplicates().to_numpy().tolist()
+    found = subgroups(site=np.repeat([*"abc"], [297, 100, 3]), sex=np.repeat([*"fm"], [396, 4]))
+    shown = found[["subgroup", "level", "patients"]].drop_duplicates().to_numpy().tolist()
     assert shown == [["site", OTHER, 103], ["site", "a", 297]]
 
 
 def test_many_rows_of_a_few_patients_are_a_small_subgroup():
     group = np.maximum(np.arange(400), 49)
-    assert diagnosed(group=group, site=np.repeat([*"ab"], [50, 350]))[1].subgroups.empty
+    assert subgroups(group=group, site=np.repeat([*"ab"], [50, 350])).empty
 
 
 def test_a_subgroup_with_one_class_has_no_auc():
-    metrics = diagnosed(outcome=Y.astype(str))[1].subgroups.query("level == '1'")["metric"]
+    metrics = subgroups(outcome=Y.astype(str)).query("level == '1'")["metric"]
     assert set(metrics) == {"accuracy", "recall", "brier", "log_loss"}
 
 

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from hfsweep.analysis.diagnostics import Diagnostics, diagnose
+from hfsweep.analysis.subgroups import subgroup_results
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.document import (
     Block,
@@ -47,15 +48,16 @@ def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) ->
     leading = [entry for _, entry in models.drop_duplicates("learner")[: COMPARED if drawn else 1].iterrows()]
     if not leading:
         return []
-    run, best = study.run, leading[0]
-    looks = {
-        entry["name"]: diagnose(entry, run.results, run.rows, study.read_predictions) for entry in leading
-    }
+    best, names = leading[0], {entry["candidate_id"]: entry["name"] for entry in leading}
+    results = dataset.part_of(study.run.results)
+    found = diagnose(results[results["candidate_id"].isin(names)], study.read_predictions)
+    looks = {name: found[candidate] for candidate, name in names.items()}
+    subgroups = subgroup_results(looks[best["name"]].passes, dataset.part_of(study.run.rows))
     blocks: list[Block] = [Paragraph(LEAK_NOTE, "warning")] if best["leaks"] else []
     blocks += [
         _confusion(best["name"], looks[best["name"]].confusion),
         *(_charts(looks, dataset.anchor) if drawn else []),
-        _subgroups(best["name"], looks[best["name"]].subgroups, study.metric),
+        _subgroups(best["name"], subgroups, study.metric),
         Folded("Every metric, and the settings", [_metrics(board, leading), _settings(best)]),
     ]
     return [Section(f"A closer look at {best['name']}", blocks)]

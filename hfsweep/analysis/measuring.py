@@ -1,0 +1,126 @@
+"""The metrics of `cell_metrics`, for many cells and many resamples at once."""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hfsweep.analysis.predictions import HeldOut
+from hfsweep.evaluation.metrics import (
+    COUNT_METRICS,
+    LOSSES,
+    METRICS,
+    RANK_METRICS,
+    Array,
+    confusion,
+    count_metrics,
+    losses,
+    ranked_together,
+    ratio,
+)
+
+# Takes cells and weights, and gives each metric with a row for each cell and a column for each resample.
+# The weights have the cells' rows, one cell after another, and a column for each resample.
+Measure = Callable[[Sequence[HeldOut], Array], dict[str, Array]]
+# TP, FP, FN and TN of the data set's positive class.
+Counts = tuple[Array, Array, Array, Array]
+
+# Enough to spread NumPy's cost per call, and few enough for the weights to stay in the processor's cache.
+ROWS_AT_ONCE = 2000
+NARROW_STEP = 300
+
+
+def measure(cells: Sequence[HeldOut], weights: Array, metrics: Collection[str] = METRICS) -> dict[str, Array]:
+    """These metrics, and those that come with them for free. Margins have no losses."""
+    wanted = set(metrics)
+    found: dict[str, Array] = {}
+    if wanted & set(COUNT_METRICS):
+        found |= count_metrics(*confusions(cells, weights))
+    if wanted & set(RANK_METRICS):
+        found |= _rank_metrics(cells, weights)
+    if wanted & set(LOSSES) and all(cell.score_kind == "probability" for cell in cells):
+        each = [losses(cell.y, cell.score, own) for cell, own in _with_weights(cells, weights)]
+        found |= {name: np.array([figures[name] for figures in each]) for name in LOSSES}
+    return found
+
+
+def confusions(cells: Sequence[HeldOut], weights: Array) -> Counts:
+    each = [confusion(cell.y, cell.predicted, own) for cell, own in _with_weights(cells, weights)]
+    tp, fp, fn, tn = np.stack(each, axis=1)
+    return tp, fp, fn, tn
+
+
+def batches(sizes: Sequence[int]) -> list[slice]:
+    """Cuts items of these sizes into runs that fit ROWS_AT_ONCE even if each is as large as the largest."""
+    step = max(1, ROWS_AT_ONCE // max(1, *sizes))
+    return [slice(start, start + step) for start in range(0, len(sizes), step)]
+
+
+def _starts(sizes: Sequence[int] | Array) -> Array:
+    return np.asarray(np.cumsum(sizes) - sizes)
+
+
+def _with_weights(cells: Sequence[HeldOut], weights: Array) -> list[tuple[HeldOut, Array]]:
+    starts = _starts([len(cell.y) for cell in cells])
+    return [(cell, weights[start : start + len(cell.y)].T) for cell, start in zip(cells, starts, strict=True)]
+
+
+def _rank_metrics(cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
+    y, score = np.concatenate([cell.y for cell in cells]), np.concatenate([cell.score for cell in cells])
+    by_cell = [ranked_together(cell.y, cell.fold) for cell in cells]
+    starts = _starts([len(cell.y) for cell in cells])
+    rankings = [start + rows for start, own in zip(starts, by_cell, strict=True) for rows in own]
+    areas = np.concatenate(
+        [_areas(rankings[batch], y, score, weights) for batch in batches(list(map(len, rankings)))], axis=1
+    )
+    # A resample can leave a fold with one class. That fold then has no say, unless it is the only one.
+    folds = np.array(list(map(len, by_cell)))
+    counted = ~np.isnan(areas[0]) | np.repeat(folds == 1, folds)[:, None]
+    totals = np.add.reduceat(np.where(counted, areas, 0), _starts(folds), axis=1)
+    means = ratio(totals, np.add.reduceat(counted, _starts(folds)), np.nan)
+    return {"roc_auc": means[0], "average_precision": means[1]}
+
+
+def _areas(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:
+    """ROC AUC and average precision, of shape (2, rankings, resamples). A ranking is a list of rows."""
+    ahead, tied, positives = _weights_by_step(rankings, y, score, weights)
+    tp, fp = _running_total(positives.copy()), _running_total(np.add(ahead, tied, out=ahead))
+    total, pairs = tp[-1].copy(), tp[-1] * fp[-1]
+    misranked = _sum_of_products(positives, fp) - _sum_of_products(positives, tied) / 2
+    # In place, since fresh arrays of this size cost more than the arithmetic.
+    called = np.maximum(np.add(tp, fp, out=fp), np.finfo(float).tiny, out=fp)
+    precision = _sum_of_products(positives, np.divide(tp, called, out=tp))
+    return np.array([ratio(pairs - misranked, pairs, np.nan), ratio(precision, total)])
+
+
+def _weights_by_step(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:
+    """Each ranking is walked from the top, with a step for each score that a positive has, and one more.
+
+    Gives the weight of the negatives since the step before, of the negatives tied with this step, and of
+    its positives, in the shape (3, steps, rankings, resamples).
+    """
+    rows = np.concatenate(rankings)
+    ranking = np.repeat(np.arange(len(rankings)), list(map(len, rankings)))
+    key = ranking * len(rows) + np.unique(-score[rows], return_inverse=True)[1]
+    stops = np.unique(key[y[rows] == 1])
+    passed = stops.searchsorted(key)
+    step = passed - stops.searchsorted(ranking * len(rows))
+    kind = stops.searchsorted(key, "right") - passed + y[rows]
+    shape = (3, step.max() + 1, len(rankings))
+    place = np.ravel_multi_index((kind, step, ranking), shape)
+    adding = csr_array((np.ones(len(rows)), (place, rows)), shape=(np.prod(shape), len(weights)))
+    return np.reshape(adding @ weights, (*shape, -1))
+
+
+def _running_total(steps: Array) -> Array:
+    """In place. Adding whole steps is several times faster than `cumsum`, unless they are narrow."""
+    if steps[0].size < NARROW_STEP:
+        return np.cumsum(steps, axis=0, out=steps)
+    for before, step in pairwise(steps):
+        np.add(before, step, out=step)
+    return steps
+
+
+def _sum_of_products(one: Array, other: Array) -> Array:
+    return np.asarray(np.einsum("s...,s...->...", one, other))
