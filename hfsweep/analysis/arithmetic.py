@@ -45,9 +45,8 @@ class Match:
     tn: int
     reading: Reading
     values: dict[str, float]
-    misses: dict[
-        str, float
-    ]  # printed minus given, for the figures that rounding and truncation cannot explain
+    # Printed minus given, for the figures that rounding and truncation cannot explain.
+    misses: dict[str, float]
 
 
 def countable(figures: Figures) -> dict[str, Printed]:

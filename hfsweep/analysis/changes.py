@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.causes import likely_causes
-from hfsweep.analysis.predictions import MADE, ROWS_PER_READ
+from hfsweep.analysis.phrases import QUESTIONS
+from hfsweep.analysis.predictions import COUNTS, MADE, ROWS_PER_READ
 from hfsweep.errors import InputError
 from hfsweep.evaluation.metrics import METRICS, Array
 
@@ -21,7 +22,6 @@ Detail = Callable[[Any], str]
 
 TOLERANCE = 1e-9
 EXAMPLES = 20
-VERDICTS = ["possible", "reproduced", "holds"]
 KEY = ["cell_key", "occurrence"]
 NO_CAUSE = (
     "None in the manifests. Suspect a learner with randomness of its own, another processor, "
@@ -98,7 +98,7 @@ def compare(old: "Run", new: "Run", tolerance: float = TOLERANCE, allow_reuse: b
 def _keyed(run: "Run") -> pd.DataFrame:
     """Every planned cell, with its result if it has one."""
     named = ["dataset", "selector", "selector_params", "learner", "learner_params", "leaks", "seed"]
-    outcome = ["status", "error", "computed_by", "computed_at", "tp", "fp", "fn", "tn", *METRICS]
+    outcome = ["status", "error", "computed_by", "computed_at", *COUNTS, *METRICS]
     identity = ["candidate_id", "cell_id"]
     cells = run.cells.sort_values("data_id", kind="stable")[["cell_key", *identity, *named]]
     # Two files can share a name and settings, one in the sweep and one in a paper.
@@ -157,7 +157,7 @@ def _changed_predictions(
     old: "Run", new: "Run", both: pd.DataFrame, tolerance: float
 ) -> tuple[pd.DataFrame, Detail]:
     """The tolerance holds for each score, and for the share of a cell's classes that flip."""
-    rows = both[["tp", "fp", "fn", "tn"]].sum(axis=1)
+    rows = both[COUNTS].sum(axis=1)
     gaps = np.zeros((len(both), 2))
     for positions in both.groupby(rows.cumsum() // ROWS_PER_READ).indices.values():
         cells = both.iloc[positions]
@@ -187,11 +187,11 @@ def _prediction_gaps(old: Array, new: Array) -> tuple[float, float]:
 
 
 def _flipped_verdicts(old: pd.DataFrame, new: pd.DataFrame) -> Check:
-    before = old.set_index("claim_id")[VERDICTS]
-    after = new.set_index("claim_id")[VERDICTS].reindex(before.index).fillna("absent")
+    before = old.set_index("claim_id")[QUESTIONS]
+    after = new.set_index("claim_id")[QUESTIONS].reindex(before.index).fillna("absent")
     was, now = before.to_numpy(str), after.to_numpy(str)
     flips = [
-        f"{before.index[claim]}: {VERDICTS[question]} {was[claim, question]} → {now[claim, question]}"
+        f"{before.index[claim]}: {QUESTIONS[question]} {was[claim, question]} → {now[claim, question]}"
         for claim, question in np.argwhere(was != now)
     ]
     return Check("Flipped verdicts", len(flips), _first(flips))

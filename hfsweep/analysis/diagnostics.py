@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.curves import calibration_curve, calibration_line, decision_curve, ranking_curves
-from hfsweep.analysis.predictions import HeldOut, Reader, complete_passes, each_candidate, succeeded
+from hfsweep.analysis.predictions import COUNTS, HeldOut, Reader, complete_passes, each_candidate, succeeded
 
 # Further seeds reuse the same patients, and no longer move a curve.
 DRAWN_SEEDS = 100
@@ -54,7 +54,7 @@ def diagnose(results: pd.DataFrame, read: Reader) -> dict[str, Diagnostics]:
 
 def _diagnostics(cells: Sequence[HeldOut], results: pd.DataFrame) -> Diagnostics:
     passes = complete_passes(cells)
-    counts = {name: float(results[name].mean()) for name in ("tp", "fp", "fn", "tn")}
+    counts = {name: float(results[name].mean()) for name in COUNTS}
     diagnostics = Diagnostics(
         counts,
         (counts["tp"] + counts["fn"]) / sum(counts.values()),

@@ -37,9 +37,9 @@ def tuning_history(results: pd.DataFrame, read_trials: Reader) -> pd.DataFrame:
     return pd.DataFrame(records, columns=[*CURVE, "trial", "best", "studies"])
 
 
-def time_spent(results: pd.DataFrame, by: str = "learner") -> pd.DataFrame:
-    """dataset, the column `by`, cells, seconds, seconds_per_cell, share (of the data set's time)."""
-    spent = results.groupby(["dataset", by], as_index=False).agg(
+def time_spent(results: pd.DataFrame) -> pd.DataFrame:
+    """dataset, learner, cells, seconds, seconds_per_cell, share (of the data set's time)."""
+    spent = results.groupby(["dataset", "learner"], as_index=False).agg(
         cells=("seconds", "size"), seconds=("seconds", "sum"), seconds_per_cell=("seconds", "mean")
     )
     spent["share"] = spent["seconds"] / spent.groupby("dataset")["seconds"].transform("sum")

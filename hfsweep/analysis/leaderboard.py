@@ -11,14 +11,13 @@ from hfsweep.analysis.bootstrap import Bootstrap, Draws, only
 from hfsweep.analysis.intervals import Interval, intervals_from, limits, patients_behind
 from hfsweep.analysis.paired import corrected_best, excludes_zero, mean_difference
 from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching, succeeded
-from hfsweep.analysis.ranking import SAME_SPLITS, direction, leaders, ranked
+from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR, direction, leaders, ranked
 
 Record = dict[str, Any]
 
 DERIVED_BASELINE = "baseline"
 DIFFERENCE = ["difference", "difference_low", "difference_high"]
 CORRECTED = ["corrected", "corrected_low", "corrected_high"]
-SELECTOR = ["selector", "selector_params"]
 
 
 class Leaderboards(NamedTuple):

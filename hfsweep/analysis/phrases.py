@@ -5,6 +5,7 @@ from typing import Any
 from hfsweep.analysis.ranking import direction
 from hfsweep.evaluation.metrics import METRICS
 
+QUESTIONS = ["possible", "reproduced", "holds"]
 PLAIN = {
     "possible": {"yes": "possible", "no": "inconsistent as printed"},
     "reproduced": {"yes": "reproduced", "no": "not reproduced"},

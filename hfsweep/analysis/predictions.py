@@ -11,6 +11,7 @@ from hfsweep.evaluation.metrics import Array
 # Gives the rows of predictions.parquet for these cell ids.
 Reader = Callable[[Sequence[str]], pd.DataFrame]
 
+COUNTS = ["tp", "fp", "fn", "tn"]
 ROWS_PER_READ = 1_000_000
 # Stands for the null `row` of a record made by oversampling before the split.
 MADE = -1
@@ -59,7 +60,7 @@ def held_out(predictions: pd.DataFrame, results: pd.DataFrame) -> dict[str, list
 def each_candidate(results: pd.DataFrame, read: Reader) -> Iterator[tuple[str, list[HeldOut]]]:
     """Every candidate of one data set that has a finished cell, with those cells."""
     results = succeeded(results)
-    tested = results[["tp", "fp", "fn", "tn"]].sum(axis=1).groupby(results["candidate_id"]).sum()
+    tested = results[COUNTS].sum(axis=1).groupby(results["candidate_id"]).sum()
     batch = results["candidate_id"].map(tested.cumsum() // ROWS_PER_READ)
     for _, cells in results.groupby(batch):
         yield from held_out(read(cells["cell_id"].tolist()), cells).items()

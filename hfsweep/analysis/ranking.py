@@ -6,6 +6,7 @@ from hfsweep.evaluation.metrics import LOSSES
 
 # Candidates are ranked and paired only where these agree.
 SAME_SPLITS = ["dataset", "splits_id"]
+SELECTOR = ["selector", "selector_params"]
 
 
 def direction(metric: str) -> int:

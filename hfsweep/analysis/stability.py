@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.predictions import Reader, succeeded
+from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR
 from hfsweep.evaluation.metrics import ratio
 
-SELECTION = ["dataset", "splits_id", "selector", "selector_params"]
+SELECTION = [*SAME_SPLITS, *SELECTOR]
 
 
 class Stability(NamedTuple):
@@ -45,8 +46,9 @@ def selection_stability(results: pd.DataFrame, read_folds: Reader) -> Stability:
     # A selector never sees the learner, so one learner's cells speak for all.
     cells = cells.sort_values(["protocol", "cell_id"]).drop_duplicates([*SELECTION, "seed"])
     selectors, features = [], []
-    used = read_folds(cells["cell_id"].unique().tolist())[["cell_id", "features"]] if len(cells) else None
-    for key, folds in cells.merge(used, on="cell_id").groupby(SELECTION) if used is not None else ():
+    if len(cells):  # Else there is no need to scan the folds.
+        cells = cells.merge(read_folds(cells["cell_id"].unique().tolist())[["cell_id", "features"]])
+    for key, folds in cells.groupby(SELECTION):
         choices = [frozenset(choice) for choice in folds["features"]]
         counts = Counter(feature for choice in choices for feature in choice)
         selectors.append((*key, len(choices), counts.total() / len(choices), agreement(choices)))

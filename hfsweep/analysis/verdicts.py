@@ -27,12 +27,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from hfsweep.analysis.intervals import Interval, limits
+from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.possible import Finding, Row, check_rows
-from hfsweep.analysis.predictions import Reader
+from hfsweep.analysis.predictions import COUNTS, Reader
 from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.ranking import direction
 from hfsweep.analysis.readings import Reading
-from hfsweep.analysis.reruns import COUNTS, Reruns, gather
+from hfsweep.analysis.reruns import Reruns, gather
 from hfsweep.analysis.summary import CANDIDATE
 from hfsweep.evaluation.metrics import COUNT_METRICS, Array
 
@@ -130,8 +131,8 @@ class _Case:
         shared = {
             **{name: claim[name] for name in ("source", "split", "fidelity", "note", "positive", "average")},
             **self.candidate,
-            **dict.fromkeys(("possible", "reproduced", "holds"), "unchecked"),
-            **dict.fromkeys(("possible_why", "reproduced_why", "holds_why"), ""),
+            **dict.fromkeys(QUESTIONS, "unchecked"),
+            **{f"{question}_why": "" for question in QUESTIONS},
             "paper": paper,
             "experiment": self.experiment,
             "claim_index": claim["index"],

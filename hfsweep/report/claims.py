@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from hfsweep.analysis.phrases import phrase
+from hfsweep.analysis.phrases import QUESTIONS, phrase
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.document import Span
 from hfsweep.report.names import named
@@ -14,7 +14,6 @@ from hfsweep.report.wording import LEAK_SIGN, capital, decimal, known, listed, m
 if TYPE_CHECKING:
     from hfsweep.runs import Run
 
-QUESTIONS = ("possible", "reproduced", "holds")
 TOPICS = {"possible": "arithmetic", "reproduced": "reproduction", "holds": "leaks"}
 OUTCOMES = {
     "possible": ("is possible as printed", "are possible as printed"),
@@ -116,5 +115,5 @@ def tally(claims: pd.DataFrame) -> str:
             parts.append(f"{count or 'none'} of {checked} {several if count > 1 else one}")
     if not parts:
         return "None could be checked."
-    everything = (claims[list(QUESTIONS)] != "unchecked").all(axis=None)
+    everything = (claims[QUESTIONS] != "unchecked").all(axis=None)
     return capital(f"{'' if everything else 'Of those checked, '}{listed(parts)}.")

@@ -1,6 +1,7 @@
-"""Protocols and leaks in plain words."""
+"""Protocols, given as the JSON text of the tables, and leaks in plain words."""
 
-from typing import Any, NamedTuple
+import json
+from typing import NamedTuple
 
 from hfsweep.report.wording import counted, listed, metric_name
 
@@ -36,7 +37,8 @@ SCALING = {"standard": "standardised", "minmax": "scaled to 0–1", "none": "not
 RESAMPLING = {"weights": "classes weighted", "oversample": "random oversampling", "smote": "SMOTE"}
 
 
-def validation_text(validation: dict[str, Any]) -> str:
+def validation_text(protocol_json: str) -> str:
+    validation = json.loads(protocol_json)["validation"]
     if validation.get("by"):
         return f"each {validation['by']} held out in turn"
     kind = "" if validation.get("stratify", True) else "unstratified "
@@ -45,10 +47,11 @@ def validation_text(validation: dict[str, Any]) -> str:
     return f"{kind}{validation['folds']}-fold cross-validation"
 
 
-def protocol_text(protocol: dict[str, Any]) -> str:
+def protocol_text(protocol_json: str) -> str:
+    protocol = json.loads(protocol_json)
     prepare, tuning, threshold = protocol["prepare"], protocol["tuning"], protocol["threshold"]
     steps = [
-        validation_text(protocol["validation"]),
+        validation_text(protocol_json),
         prepare["outliers"] == "replace" and "outliers replaced",
         f"{prepare['impute']} imputation",
         prepare["bins"] and f"{listed(prepare['bins'])} binned",

@@ -3,7 +3,6 @@
 Everything is printed as `Text`, which Rich never reads as markup.
 """
 
-import json
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -53,7 +52,7 @@ def _print_leaders(run: "Run", console: Console) -> None:
     summary = contenders(run.summary)
     swept = summary["in_sweep"].any()
     boards = ranked(summary[summary["in_sweep"]] if swept else summary, metric).groupby(SAME_SPLITS)
-    splittings = Counter(entries["data_id"].iloc[0] + entries["dataset"].iloc[0] for _, entries in boards)
+    splittings = Counter((entries["dataset"].iloc[0], entries["data_id"].iloc[0]) for _, entries in boards)
     table = Table(box=None, pad_edge=False, header_style="underline")
     for name in ("data set", "best candidate" if swept else "best of the papers' models, leak-free"):
         table.add_column(name, overflow="fold")
@@ -66,8 +65,8 @@ def _print_leaders(run: "Run", console: Console) -> None:
         leaky |= honest.empty
         best = (entries if honest.empty else honest).iloc[0]
         name = matching(named(entries), best, "candidate_id")["name"].iloc[0]
-        if splittings[best["data_id"] + best["dataset"]] > 1:
-            name += f" ({validation_text(json.loads(best['protocol'])['validation'])})"
+        if splittings[best["dataset"], best["data_id"]] > 1:
+            name += f" ({validation_text(best['protocol'])})"
         label = labels[best["dataset"], best["data_id"]]
         table.add_row(*map(_text, (label, name, decimal(best["mean"]), between(best["low"], best["high"]))))
         for cohort in rows_of(matching(cohorts, best, "dataset", "candidate_id", "metric")):

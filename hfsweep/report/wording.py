@@ -32,8 +32,8 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else noun + 's'}"
 
 
 def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
@@ -91,6 +91,11 @@ def setting(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(setting, value))}]"
     return without_folders(value) if isinstance(value, str) else json.dumps(value)
+
+
+def leak_note(table: pd.DataFrame) -> str:
+    """A sentence to append to a caption, if any of these results has a leak."""
+    return f" {LEAK_NOTE}" if (table["leaks"] != "").any() else ""
 
 
 def marked(name: str, leaks: str | bool) -> list[str | Span]:

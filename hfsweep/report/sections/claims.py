@@ -1,16 +1,19 @@
 """Claims as sentences, charts and tables."""
 
+from itertools import groupby
 from math import ceil
+from operator import attrgetter
 
 import pandas as pd
 
 from hfsweep.analysis.arithmetic import TELLING_FIGURES
+from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.evaluation.metrics import METRICS
-from hfsweep.report.claims import QUESTIONS, like_printed, rerun_text, subject, verdict, verdicts
+from hfsweep.report.claims import like_printed, rerun_text, subject, verdict, verdicts
 from hfsweep.report.document import Cell, Drawing, Figure, Number, Span, Table, Text
 from hfsweep.report.figures.intervals import Line, Mark, interval_chart
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, capital, known, number, whole
+from hfsweep.report.wording import LEAK_SIGN, capital, known, leak_note, number, whole
 
 LINES_PER_CHART, MOST_CHARTS = 40, 6
 HOW_TO_READ = (
@@ -100,11 +103,8 @@ def claims_table(claims: pd.DataFrame) -> Table:
         "under the leak-free figure, its 95% interval. Reached is the share of reruns that do as well as the "
         "claim."
     )
-    caption += f" {LEAK_NOTE}" if (claims["leaks"] != "").any() else ""
-    return Table(
-        caption,
-        [_row(claim) for claim in rows_of(claims.sort_values("headline", ascending=False, kind="stable"))],
-    )
+    ordered = claims.sort_values("headline", ascending=False, kind="stable")
+    return Table(caption + leak_note(claims), [_row(claim) for claim in rows_of(ordered)])
 
 
 def _row(claim: Row) -> dict[str, Cell]:
@@ -129,6 +129,11 @@ def _bounds(claim: Row, low: float, high: float) -> str:
     return f"{like_printed(claim, low)} to {like_printed(claim, high)}" if known(low) and known(high) else ""
 
 
+def _by_table_row(claims: pd.DataFrame) -> list[list[Row]]:
+    """The figures of each row of the paper's tables. `claims` are of one paper, in its order."""
+    return [list(figures) for _, figures in groupby(rows_of(claims), attrgetter("experiment", "claim_index"))]
+
+
 def _table_row(claim: Row) -> Text:
     of_class = "" if claim.positive else ", negative class"
     return [subject(claim), Span(f" {claim.source}; {claim.split} rows{of_class}", "below")]
@@ -137,10 +142,12 @@ def _table_row(claim: Row) -> Text:
 def matrices_table(claims: pd.DataFrame) -> Table:
     """The confusion matrix behind each table row that prints enough figures to single one out."""
     rows: list[dict[str, Cell]] = []
-    for _, figures in claims[claims["nearest_tp"].notna()].groupby(["experiment", "claim_index"], sort=False):
-        claim = rows_of(figures)[0]
+    for figures in _by_table_row(claims[claims["nearest_tp"].notna()]):
+        claim = figures[0]
         if len(figures) >= TELLING_FIGURES:
-            fits = Span("fits", "yes") if (figures["miss"] == 0).all() else Span("nearest only", "no")
+            fits = (
+                Span("nearest only", "no") if any(figure.miss for figure in figures) else Span("fits", "yes")
+            )
             counts = {
                 name.upper(): whole(getattr(claim, f"nearest_{name}")) for name in ("tp", "fn", "fp", "tn")
             }
@@ -162,11 +169,16 @@ def matrices_table(claims: pd.DataFrame) -> Table:
 def reasons_table(claims: pd.DataFrame) -> Table:
     """What the verdicts leave unsaid, once for each row of the paper's tables."""
     rows: list[dict[str, Cell]] = []
-    for _, figures in claims.groupby("claim_index"):
-        claim = rows_of(figures)[0]
-        misses = figures.loc[(figures["possible"] != "yes") & figures["nearest"].notna(), "possible_why"]
-        tested = figures[figures["split"] == "test"]
-        reasons = dict.fromkeys([*misses, *figures["reproduced_why"], *tested["holds_why"], claim.note])
+    for figures in _by_table_row(claims):
+        claim = figures[0]
+        reasons = dict.fromkeys(
+            [
+                *(each.possible_why for each in figures if each.possible != "yes" and known(each.nearest)),
+                *(each.reproduced_why for each in figures),
+                *(each.holds_why for each in figures if each.split == "test"),
+                claim.note,
+            ]
+        )
         if text := " ".join(reason for reason in reasons if isinstance(reason, str) and reason):
             rows.append({"Model": _table_row(claim), "Remarks": text})
     return Table("Why rows are inconsistent or unchecked, and other remarks.", rows)

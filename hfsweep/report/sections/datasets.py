@@ -1,7 +1,5 @@
 """One section for each data set: its card, then what worked on it."""
 
-import json
-
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.document import Block, Folded, Paragraph, Section, Table
 from hfsweep.report.protocols import validation_text
@@ -41,7 +39,7 @@ def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
 
 
 def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: bool) -> list[Block]:
-    validation = validation_text(json.loads(board.first["protocol"])["validation"])
+    validation = validation_text(board.first["protocol"])
     subject = (board, study.metric, dataset.label)
     blocks: list[Block] = [leaderboard_table(*subject)]
     if drawn and detailed:

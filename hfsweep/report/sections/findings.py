@@ -1,11 +1,11 @@
 """The first screen: what works, how sure that is, and which published claims stand."""
 
-import json
 from dataclasses import replace
 
+from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.verdicts import FEW_RERUNS
 from hfsweep.evaluation.metrics import METRICS
-from hfsweep.report.claims import QUESTIONS, like_printed, miss_text, rerun_text, subject, tally
+from hfsweep.report.claims import like_printed, miss_text, rerun_text, subject, tally
 from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
 from hfsweep.report.figures.intervals import Line
 from hfsweep.report.privacy import masked_error
@@ -18,12 +18,12 @@ from hfsweep.report.sections.papers import paper_anchors, paper_title
 from hfsweep.report.study import Board, DataSet, Study
 from hfsweep.report.tables import Row, external_error, rows_of
 from hfsweep.report.wording import (
-    LEAK_NOTE,
     LEAK_SIGN,
     between,
     counted,
     decimal,
     known,
+    leak_note,
     listed,
     metric_name,
 )
@@ -36,6 +36,10 @@ SPELLED_OUT = 3
 MOST_DRAWN = 40
 # Findings of the data card that put a result itself in doubt.
 ALARMS = ("gives_label_away", "external_overlap", "external_mismatch")
+AUC_NOTE = (
+    "ROC AUC is the chance that a positive patient is scored above a negative one: 0.5 is guessing and 1 is "
+    "perfect. "
+)
 
 
 def findings_section(study: Study) -> Section:
@@ -46,13 +50,7 @@ def findings_section(study: Study) -> Section:
     if len(study.claims):
         blocks += _claims(study) + _few_reruns(study)
     if any(dataset.boards for dataset in swept) and study.metric == "roc_auc":
-        note = (
-            "ROC AUC is the chance that a positive patient is scored above a negative one: 0.5 is guessing "
-            "and "
-        )
-        blocks.append(
-            Paragraph([note + "1 is perfect. ", Span("Methods and terms", link="methods"), "."], "note")
-        )
+        blocks.append(Paragraph([AUC_NOTE, Span("Methods and terms", link="methods"), "."], "note"))
     return Section("Findings", blocks, "findings")
 
 
@@ -66,7 +64,7 @@ def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
             f"{outcome_text(dataset.card, 'positive')}"
         )
         if board and len(dataset.boards) > 1:
-            about += f"; {validation_text(json.loads(board.first['protocol'])['validation'])}"
+            about += f"; {validation_text(board.first['protocol'])}"
         opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
         sentences.append(opening + (_board(study, dataset, board) if board else ["No result yet."]))
     alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
@@ -169,9 +167,9 @@ def _few_reruns(study: Study) -> list[Block]:
         return []
     note = (
         f"With as few as {lenient['seeds'].min()} reruns, the range that counts as reproduced is wide: it "
-        "takes in "
+        f"takes in {counted(len(lenient), 'headline claim')} that no rerun reached."
     )
-    return [Paragraph(note + f"{counted(len(lenient), 'headline claim')} that no rerun reached.", "note")]
+    return [Paragraph(note, "note")]
 
 
 def _overview(study: Study) -> list[Block]:
@@ -197,8 +195,8 @@ def _overview(study: Study) -> list[Block]:
     caption = f"{HOW_TO_READ} It is possible if some confusion matrix gives its table row."
     if (shown["possible"] == "no").any():
         caption += " If none does, the nearest misses a figure of that row by the percentage points shown."
-    caption += " A dash means unchecked." if (shown[list(QUESTIONS)] == "unchecked").any(axis=None) else ""
-    caption += f" {LEAK_NOTE}" if (shown["leaks"] != "").any() else ""
+    caption += " A dash means unchecked." if (shown[QUESTIONS] == "unchecked").any(axis=None) else ""
+    caption += leak_note(shown)
     caption += (
         f" The first {MOST_DRAWN} of {len(headlines):,} are drawn." if len(headlines) > len(shown) else ""
     )

@@ -1,5 +1,6 @@
 """Cells that failed or were never computed."""
 
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from hfsweep.report.document import Block, Cell, Paragraph, Section, Span, Table
 from hfsweep.report.names import dataset_names
 from hfsweep.report.privacy import CUT, masked_error
 from hfsweep.report.study import Study
-from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, listed, whole
+from hfsweep.report.wording import LEAK_SIGN, leak_note, listed, whole
 
 ANCHOR = "failures"
 MOST_ROWS = 200
@@ -43,12 +44,11 @@ def gaps_section(study: Study) -> Section:
     gaps = gaps.assign(error=gaps["error"].map(messages), leaky=gaps["leaks"] != "")
     groups = gaps.groupby(["status", "dataset", "data_id", "learner", "leaky", "error"])
     labels = dataset_names(study.manifest)
-    rows = [_row(cells, labels) for _, (_, cells) in zip(range(MOST_ROWS), groups, strict=False)]
+    rows = [_row(cells, labels) for _, cells in islice(groups, MOST_ROWS)]
     caption = "Cells without a result. They count in no mean."
-    caption += f" The first {MOST_ROWS} of {groups.ngroups:,} kinds are listed." * (
-        groups.ngroups > MOST_ROWS
-    )
-    caption += f" {LEAK_NOTE}" * bool(gaps["leaky"].any())
+    if groups.ngroups > MOST_ROWS:
+        caption += f" The first {MOST_ROWS} of {groups.ngroups:,} kinds are listed."
+    caption += leak_note(gaps)
     note: Text = [
         f"An error can quote a patient’s value, so quotations, lists, numbers and paths are cut ({CUT}). ",
         "Whoever has the run’s folder can read each in full with ",

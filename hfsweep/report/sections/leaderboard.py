@@ -9,12 +9,12 @@ from hfsweep.report.figures.intervals import Line, interval_chart
 from hfsweep.report.study import Board
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import (
-    LEAK_NOTE,
     LEAK_SIGN,
     capital,
     counted,
     decimal,
     estimate,
+    leak_note,
     marked,
     metric_name,
     number,
@@ -41,7 +41,7 @@ def leaderboard_table(board: Board, metric: str, label: str) -> Block:
         _row(board, entry, metric) | ({"Seeds": whole(entry.seeds)} if uneven else {})
         for entry in rows_of(entries)
     ]
-    table = Table(caption + _leak_note(entries), rows)
+    table = Table(caption + leak_note(entries), rows)
     return table if len(rows) <= UNFOLDED else Folded(f"Leaderboard of {len(rows):,} candidates", [table])
 
 
@@ -61,7 +61,7 @@ def leaderboard_chart(board: Board, metric: str, label: str, stem: str) -> Figur
     chart = interval_chart(lines, axis, {"leak_free": "leak-free", "rerun": f"with a leak {LEAK_SIGN}"})
     which = "Every candidate" if len(entries) == len(board.entries) else f"The best {DRAWN} candidates"
     caption = f"{which} and the baseline, which guesses without features. Lines are 95% intervals."
-    return Figure(f"{stem}-leaderboard", f"Leaderboard of {label}", caption + _leak_note(entries), chart)
+    return Figure(f"{stem}-leaderboard", f"Leaderboard of {label}", caption + leak_note(entries), chart)
 
 
 def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
@@ -95,7 +95,7 @@ def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
         caption += f" Only the best of {counted(len(learners), 'learner')} and"
         caption += f" {counted(len(selectors), 'selector')} are drawn."
     chart = heat_map(values, texts.fillna("–"), colours, limits)
-    return [Figure(f"{stem}-grid", f"Learners and selectors on {label}", caption + _leak_note(models), chart)]
+    return [Figure(f"{stem}-grid", f"Learners and selectors on {label}", caption + leak_note(models), chart)]
 
 
 def _best(board: Board, most: int) -> pd.DataFrame:
@@ -120,7 +120,3 @@ def _row(board: Board, entry: Row, metric: str) -> dict[str, Cell]:
         "Standing": Span(standing, "strong" if leads else "leak" if entry.leaks else "plain"),
         **{capital(metric_name(name)): number(value, ".2f") for name, value in others.items()},
     }
-
-
-def _leak_note(entries: pd.DataFrame) -> str:
-    return f" {LEAK_NOTE}" if (entries["leaks"] != "").any() else ""

@@ -1,6 +1,5 @@
 """How the numbers were made, and how to make them again."""
 
-import json
 from collections import Counter
 from datetime import datetime
 
@@ -41,7 +40,7 @@ def methods_section(study: Study) -> Section:
     cells = study.run.cells
     swept = cells[cells["in_sweep"]]
     facts: list[tuple[str, Text]] = [
-        ("The sweep", _sweep(protocol, its_cells["seed"].nunique(), study.metric))
+        ("The sweep", _sweep(str(protocol), its_cells["seed"].nunique(), study.metric))
         for protocol, its_cells in swept.groupby("protocol")
     ]
     blocks: list[Block] = [Facts([*facts, *METHODS.items()])]
@@ -57,8 +56,8 @@ def methods_section(study: Study) -> Section:
     return Section("Methods in brief", [*blocks, Section("Terms", [Facts(list(TERMS.items()))])], "methods")
 
 
-def _sweep(protocol: object, seeds: int, metric: str) -> str:
-    steps = capital(protocol_text(json.loads(str(protocol))))
+def _sweep(protocol: str, seeds: int, metric: str) -> str:
+    steps = capital(protocol_text(protocol))
     return f"{steps}. {counted(seeds, 'seed')}; ranked by {metric_name(metric)}."
 
 

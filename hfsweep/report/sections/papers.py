@@ -1,6 +1,5 @@
 """One section for each paper: its headline claims first, then each experiment with all its figures."""
 
-import json
 from typing import Any
 
 import pandas as pd
@@ -20,7 +19,7 @@ from hfsweep.report.study import Study
 from hfsweep.report.tables import rows_of
 from hfsweep.report.wording import LEAK_NOTE, capital, counted, listed
 
-QUESTIONS = {
+MEANINGS = {
     "Possible?": "Could any confusion matrix give all the figures of that table row, at the paper’s test "
     "size? If none can, the row is inconsistent as printed; a slip in one digit is enough for that.",
     "Reproduced?": "Is the claim within the range that reruns of the paper’s own protocol give, leaks "
@@ -46,7 +45,7 @@ def paper_title(paper: dict[str, Any]) -> str:
 def papers_section(study: Study) -> Section:
     anchors = paper_anchors(study)
     papers = [_paper(study, paper, anchors[paper["name"]]) for paper in study.manifest["papers"]]
-    blocks: list[Block] = [Paragraph(INTRODUCTION), Facts(list(QUESTIONS.items()))]
+    blocks: list[Block] = [Paragraph(INTRODUCTION), Facts(list(MEANINGS.items()))]
     if (study.claims["leaks"] != "").any():
         blocks.append(Paragraph(LEAK_NOTE, "note"))
     return Section("Published claims", [*blocks, *papers], "claims")
@@ -85,7 +84,7 @@ def _experiment(
         if len(dataset.part_of(cells))
         for part in (", ", Span(dataset.label, link=dataset.anchor))
     ]
-    protocols = (capital(protocol_text(json.loads(text))) for text in cells["protocol"].unique())
+    protocols = (capital(protocol_text(text)) for text in cells["protocol"].unique())
     seeds = max(map(len, published["seeds"]), default=0)
     facts: list[tuple[str, Text]] = [
         ("Data", links[1:]),

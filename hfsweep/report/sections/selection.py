@@ -3,13 +3,12 @@
 import pandas as pd
 
 from hfsweep.analysis.predictions import matching
-from hfsweep.analysis.ranking import SAME_SPLITS
+from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR
 from hfsweep.report.document import Block, Cell, Folded, Section, Table
 from hfsweep.report.study import Board, Study
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import estimate, metric_name, number, whole
 
-SELECTOR = ["selector", "selector_params"]
 MOST_COLUMNS, MOST_SELECTORS = 100, 12
 EFFECTS = {"helps": "helps", "hurts": "hurts", "unclear": "no clear effect"}
 
