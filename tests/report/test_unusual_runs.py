@@ -128,6 +128,13 @@ def test_learners_are_mapped_against_selectors_only_if_there_are_several(tmp_pat
     assert ("figures/data-1-grid.svg" in render(run)) == (len(selectors) > 1)
 
 
+def test_a_cell_that_two_data_sets_share_took_its_time_once(tmp_path):
+    datasets = [{"name": name, "frame": toy_frame(), "target": "died"} for name in ("one", "other")]
+    run = run_inline(sweep(datasets=datasets), tmp_path)
+    run.results = run.results.assign(seconds=30.0)
+    assert "30 s of computing in all cells" in read(run)[0]
+
+
 def test_margins_have_no_calibration_and_say_why(tmp_path):
     markdown, _ = read(run_inline(sweep(learners=["svm"]), tmp_path))
     assert "data-1-roc.svg" in markdown

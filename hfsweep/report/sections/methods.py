@@ -73,12 +73,14 @@ def provenance_section(study: Study) -> Section:
         for (platform, cpus), count in sorted(kinds.items())
     ]
     plugins = [f"{without_folders(name)} ({digest})" for name, digest in manifest["plugins"].items()]
+    # Data sets that differ only in name share their cells.
+    seconds = study.run.results.drop_duplicates("cell_id")["seconds"].sum()
     finished = manifest["finished_at"] is not None
     last = f"; {duration(manifest['wall_seconds'])} on the clock when last run" if finished else ""
     facts: dict[str, Text] = {
         "Started": _moment(manifest["started_at"]),
         "Finished": _moment(manifest["finished_at"]) if finished else "Not yet, or it was stopped",
-        "Time": f"{duration(study.run.results['seconds'].sum())} of computing in all cells{last}",
+        "Time": f"{duration(seconds)} of computing in all cells{last}",
         "Machines": listed(machines),
         "Computing code": Span(manifest["code"], "code"),
         "Plug-ins": listed(plugins),
