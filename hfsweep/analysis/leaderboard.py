@@ -52,7 +52,7 @@ def leaderboards(
 ) -> Leaderboards:
     """Compares the candidates of `summary`. To compare fewer, pass a part, such as the rows `in_sweep`.
 
-    `known_draws`, unless empty, has the metric's draws by data set and candidate, and spares resampling.
+    `known_draws` are the metric's, by data set and candidate. Those candidates are not resampled again.
     """
     board: list[Record] = []
     baselines: list[Record] = []
@@ -63,13 +63,9 @@ def leaderboards(
         bootstrap = Bootstrap(its_rows)
         cells = succeeded(matching(results, entries.iloc[0], *SAME_SPLITS))
         cells = cells[cells["candidate_id"].isin(entries["candidate_id"])]
-        if known_draws:
-            draws = {name: known_draws[str(dataset), name] for name in entries["candidate_id"]}
-        else:
-            draws = {
-                name: bootstrap.draws(held, only(metric))[metric]
-                for name, held in each_candidate(cells, read)
-            }
+        draws = {name: known for (owner, name), known in (known_draws or {}).items() if owner == dataset}
+        for name, held in each_candidate(cells[~cells["candidate_id"].isin(draws)], read):
+            draws[name] = bootstrap.draws(held, only(metric))[metric]
 
         honest = entries[entries["leaks"] == ""]
         leader = next(iter(records(leaders(entries, metric))), None)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from simulated_run import chances, simulated_run
 from sklearn.dummy import DummyClassifier
@@ -102,3 +103,20 @@ def test_selectors_are_compared_with_none_for_the_same_learner():
     assert worth.loc["chi2", "difference"] == pytest.approx(means[2:4].mean() - means[:2].mean())
     assert worth.loc["chi2", ["pairs", "wins", "effect"]].tolist() == [2, 0, "hurts"]
     assert worth.loc["boruta", ["pairs", "effect"]].tolist() == [1, "unclear"]
+
+
+def test_the_summarys_draws_give_the_same_board_from_one_cell_for_each_seed():
+    run, known, asked = simulated_run(Y, candidates(0.5, 1, 1.5)), {}, []
+
+    def keep(dataset, candidate, draws):
+        known[dataset, candidate] = draws["roc_auc"]
+
+    def read(cell_ids):
+        asked.extend(cell_ids)
+        return run.read(cell_ids)
+
+    summarize(run.results, run.rows, run.read, keep)
+    reused = leaderboards(run.summary, run.results, run.rows, read, "roc_auc", known)
+    for table, afresh in zip(reused, compared(run), strict=True):
+        pd.testing.assert_frame_equal(table, afresh, check_exact=True)
+    assert len(asked) == 2
