@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -36,6 +36,17 @@ Out = Annotated[
     Option(metavar="DIR", help="The run's folder, or s3://bucket/prefix.", show_default="runs/NAME"),
 ]
 Seeds = Annotated[int | None, Option(min=1, metavar="N", help="Replace every seed count.")]
+Header = Annotated[str | None, Option(metavar="LINE", help="The line of the column names, or false.")]
+Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
+Delimiter = Annotated[str | None, Option(help="What separates the columns.")]
+Decimal = Annotated[str | None, Option(help="The decimal mark.")]
+Encoding = Annotated[str | None, Option(help="The text encoding.")]
+
+
+def _settings(header: str | None, **others: object) -> dict[str, Any]:
+    """The options that were given, as a data set's keys."""
+    line = {"true": True, "false": False}.get(header.lower(), header) if header else None
+    return {key: value for key, value in (others | {"header": line}).items() if value is not None}
 
 
 @contextmanager
@@ -172,37 +183,20 @@ def init(
         list[str] | None, Option(metavar="COLUMN", help="Holds categories; repeatable.")
     ] = None,
     missing: Annotated[list[str] | None, Option(metavar="VALUE", help="Means unknown; repeatable.")] = None,
-    header: Annotated[
-        str | None, Option(metavar="LINE", help="The line of the column names, or false.")
-    ] = None,
-    sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
-    delimiter: Annotated[str | None, Option(help="What separates the columns.")] = None,
-    decimal: Annotated[str | None, Option(help="The decimal mark.")] = None,
-    encoding: Annotated[str | None, Option(help="The text encoding.")] = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write a commented sweep for your own file."""
     from hfsweep.starter import write_starter
 
-    line = {"true": True, "false": False}.get(header.lower(), header) if header else None
-    settings = {
-        "drop": drop,
-        "use": use,
-        "categorical": categorical,
-        "missing": missing,
-        "header": line,
-        "sheet": sheet,
-        "delimiter": delimiter,
-        "decimal": decimal,
-        "encoding": encoding,
-    }
-    write_starter(
-        file,
-        target,
-        out,
-        positive,
-        console,
-        **{key: value for key, value in settings.items() if value is not None},
+    columns = {"drop": drop, "use": use, "categorical": categorical, "missing": missing}
+    settings = _settings(
+        header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding, **columns
     )
+    write_starter(file, target, out, positive, console, **settings)
 
 
 @app.command()
@@ -212,12 +206,18 @@ def predict(
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the predictions.")] = None,
     candidate: Annotated[str | None, Option(help="Use this candidate and not the best one.")] = None,
     dataset: Annotated[str | None, Option(help="The data set to train on, if the run has several.")] = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
 ) -> None:
     """Refit the best (or a named) candidate on all rows, and score new ones."""
     from hfsweep.predictor import predict_file
     from hfsweep.runs import Run
 
-    predict_file(Run(run), file, out, candidate, dataset, console)
+    settings = _settings(header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding)
+    predict_file(Run(run), file, out, candidate, dataset, console, **settings)
 
 
 @app.command("list")

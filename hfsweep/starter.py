@@ -102,7 +102,7 @@ def _data_set(dataset: Dataset, spec: DatasetSpec, path: str) -> str:
 
 def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
     positive = dataset.card["positive"]
-    keys = {"name": dataset.name, "path": path} | spec.settings()
+    keys = {"name": dataset.name, "path": path, "target": spec.target} | spec.settings()
     keys["positive"] = positive[0] if len(positive) == 1 else positive
     if dataset.identifiers:
         keys["id"] = next((name for name in dataset.identifiers if name != dataset.group), dataset.group)

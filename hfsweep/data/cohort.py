@@ -1,6 +1,7 @@
 """Read other rows (an external cohort, or new patients) with the types and labels of the development data."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -18,18 +19,37 @@ from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
 from hfsweep.data.unusable import names_a_person
 from hfsweep.errors import InputError
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import Cohort, DatasetSpec, Layout
+from hfsweep.spec.paths import located
 
 LISTED = 8
 # A few rows outside the development data are chance. This share suggests other units or codes.
 MANY_UNFAMILIAR = 0.25
 
 
-def read_other(path: Path, dataset: Dataset, spec: DatasetSpec) -> Table:
+def read_other(path: Path, layout: Layout, dataset: Dataset, spec: DatasetSpec) -> Table:
     """Another file may be laid out differently, so it inherits only what cannot be seen in it."""
-    alike = Path(spec.path or "").suffix.lower() == path.suffix.lower()
-    settings = {"delimiter": spec.delimiter, "encoding": spec.encoding} if alike else {}
-    return read_file(path, DatasetSpec.model_validate({"name": spec.name} | settings), dataset.columns.keys())
+    if Path(spec.path or "").suffix.lower() == path.suffix.lower():
+        layout = layout.model_copy(
+            update={
+                "delimiter": layout.delimiter or spec.delimiter,
+                "encoding": layout.encoding or spec.encoding,
+            }
+        )
+    table = read_file(path, layout, dataset.columns.keys())
+    # Columns that the user has named are matched by name, like a header's.
+    return replace(table, headerless=False) if isinstance(layout.header, list) else table
+
+
+@contextmanager
+def layout_hint(hint: str) -> Iterator[None]:
+    """Where an error suggests a key such as `sheet`, add how to give that `{key}` for this file."""
+    try:
+        yield
+    except InputError as error:
+        if key := next((key for key in Layout.model_fields if f"`{key}`" in str(error)), None):
+            raise InputError(f"{error} {hint.format(key=key)}", *error.at) from None
+        raise
 
 
 def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], target: str) -> Table:
@@ -58,10 +78,11 @@ def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], ta
     return table
 
 
-def read_external(dataset: Dataset, spec: DatasetSpec, path: Path) -> Dataset:
+def read_external(dataset: Dataset, spec: DatasetSpec, cohort: Cohort, folder: Path) -> Dataset:
     """The cohort as a data set of its own, with the development data's leak-free predictors."""
     names, target = list(dataset.features().columns), dataset.labels.target
-    table = with_columns(read_other(path, dataset, spec), [*names, target], dataset.unnamed, target)
+    table = read_other(located(cohort.path, folder), cohort, dataset, spec)
+    table = with_columns(table, [*names, target], dataset.unnamed, target)
     rows = labelled(table, dataset.labels)
     if len(np.unique(rows.y)) < 2:
         raise InputError(f"{table.source} has only one class of {target!r}, so it cannot be scored.")

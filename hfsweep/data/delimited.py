@@ -13,7 +13,7 @@ from hfsweep.data.findings import Finding
 from hfsweep.data.layout import Row, build_table
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import Layout
 
 BLOCK_BYTES = 1 << 22
 DELIMITERS = [",", ";", "\t", "|", " "]
@@ -24,22 +24,22 @@ SAMPLE_LINES = 60
 SAMPLE_CHARACTERS = 5_000
 
 
-def read_delimited(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
+def read_delimited(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
     _check_length(path)
-    encoding = spec.encoding or _detect_encoding(path)
+    encoding = layout.encoding or _detect_encoding(path)
     try:
         with path.open(encoding=encoding) as file:
             lines = _lines(file, path.name)
             head = list(islice(lines, SAMPLE_LINES))
-            delimiter = spec.delimiter or _detect_delimiter(head)
+            delimiter = layout.delimiter or _detect_delimiter(head)
             table = build_table(
-                _rows(chain(head, lines), delimiter, path.name), path.name, "line", spec, wanted
+                _rows(chain(head, lines), delimiter, path.name), path.name, "line", layout, wanted
             )
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {encoding} text ({error}). Set `encoding`.", "encoding"
         ) from None
-    if not spec.encoding and not encoding.startswith(("ascii", "utf")):
+    if not layout.encoding and not encoding.startswith(("ascii", "utf")):
         text = f"The file is not Unicode and was read as {encoding}. If accents look wrong, set `encoding`."
         table.findings.append(Finding("layout", None, text))
     return replace(table, semicolons=delimiter == ";")

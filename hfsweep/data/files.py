@@ -13,7 +13,7 @@ from hfsweep.data.delimited import read_delimited
 from hfsweep.data.layout import column_names
 from hfsweep.data.table import Cells, Table
 from hfsweep.errors import InputError
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import Layout
 
 FRAME = "the data frame"
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -22,7 +22,7 @@ OTHER_FORMATS = {".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".xpt", ".rds",
 OTHER_FORMATS |= {".gz", ".zip", ".bz2", ".xz", ".feather", ".pdf", ".docx", ".numbers", ".html", ".xml"}
 
 
-def read_file(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
+def read_file(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
     """The first bytes tell the format, since exports often call a text file `.xls`."""
     try:
         if not path.is_file():
@@ -37,12 +37,12 @@ def read_file(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
         with path.open("rb") as file:
             start = file.read(4)
         if start == PARQUET_START:
-            return _read_parquet(path, spec.decimal)
+            return _read_parquet(path, layout.decimal)
         if start in WORKBOOK_STARTS:
             from hfsweep.data.workbook import read_workbook
 
-            return read_workbook(path, spec, wanted)
-        return read_delimited(path, spec, wanted)
+            return read_workbook(path, layout, wanted)
+        return read_delimited(path, layout, wanted)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
 

@@ -13,7 +13,7 @@ from hfsweep.data import limits, spelling
 from hfsweep.data.findings import Finding
 from hfsweep.data.table import Cells, Table, shown
 from hfsweep.errors import InputError
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import Layout
 
 Row = tuple[int, list[str]]  # a line number, and the fields
 HEAD_ROWS = 50
@@ -23,15 +23,15 @@ TOTALS = re.compile(r"((grand )?totals?|sum|summe|mean|average|gesamt)( ?\(.*\))
 
 
 def build_table(
-    rows: Iterable[Row], source: str, unit: str, spec: DatasetSpec, wanted: Collection[str]
+    rows: Iterable[Row], source: str, unit: str, layout: Layout, wanted: Collection[str]
 ) -> Table:
     """`wanted` are column names that the header should hold, which is the surest way to tell it."""
-    first_line = 1 if isinstance(spec.header, bool | list | None) else spec.header
+    first_line = 1 if isinstance(layout.header, bool | list | None) else layout.header
     body = (row for row in rows if row[0] >= first_line and "".join(row[1]).strip(spelling.PADDING))
     head = list(islice(body, HEAD_ROWS))
     if not head:
         raise InputError(f"{source} is empty" + (f" from {unit} {first_line} on." if first_line > 1 else "."))
-    start, has_header = _find_start(head, spec, wanted)
+    start, has_header = _find_start(head, layout, wanted)
     line, fields = head[start]
     limits.check("columns", _used_width(fields), source)
     findings = []
@@ -41,8 +41,8 @@ def build_table(
 
     if has_header:
         names = column_names(fields, f"{source}, {unit} {line}")
-    elif isinstance(spec.header, list):
-        names = column_names(spec.header, "`header`")
+    elif isinstance(layout.header, list):
+        names = column_names(layout.header, "`header`")
     else:
         width = max(_used_width(fields) for _, fields in head)
         names = [f"column{number + 1}" for number in range(width)]
@@ -58,7 +58,7 @@ def build_table(
     columns = {name: Cells.of(gathered.pop(name)) for name in names}
     columns = {name: cells for name, cells in columns.items() if not _is_margin(name, cells)}
     return _without_footer(
-        Table(columns, lines, source, unit, spec.decimal, headerless=not has_header, findings=findings)
+        Table(columns, lines, source, unit, layout.decimal, headerless=not has_header, findings=findings)
     )
 
 
@@ -76,11 +76,11 @@ def names_any(fields: list[str], wanted: Collection[str]) -> bool:
     return any(spelling.tidy(field) in wanted for field in fields)
 
 
-def _find_start(head: list[Row], spec: DatasetSpec, wanted: Collection[str]) -> tuple[int, bool]:
+def _find_start(head: list[Row], layout: Layout, wanted: Collection[str]) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header. Titles fill few of the columns."""
-    if spec.header is False or isinstance(spec.header, list):
+    if layout.header is False or isinstance(layout.header, list):
         return next((index for index, (_, fields) in enumerate(head) if _filled(fields) > 1), 0), False
-    if spec.header is not None and spec.header is not True:
+    if layout.header is not None and layout.header is not True:
         return 0, True
     filled = [_filled(fields) for _, fields in head]
     wide = [index for index, count in enumerate(filled) if count > np.median(filled) / 2]
@@ -91,9 +91,9 @@ def _find_start(head: list[Row], spec: DatasetSpec, wanted: Collection[str]) -> 
     has_numbers = spelling.matches(
         pa.array([field.strip() for field in head[first][1]]), spelling.NUMBER["."]
     ).any()
-    if spec.header or not (has_numbers or any(re.fullmatch(r"column\d+", name) for name in wanted)):
+    if layout.header or not (has_numbers or any(re.fullmatch(r"column\d+", name) for name in wanted)):
         return first, True
-    return _find_start(head, spec.model_copy(update={"header": False}), wanted)
+    return _find_start(head, layout.model_copy(update={"header": False}), wanted)
 
 
 def _filled(fields: list[str]) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hfsweep.data import card, checks, subgroups
 from hfsweep.data.catalogue import CATALOGUE
-from hfsweep.data.cohort import mismatches, overlap, read_external
+from hfsweep.data.cohort import layout_hint, mismatches, overlap, read_external
 from hfsweep.data.columns import Column, check_categories, infer
 from hfsweep.data.copies import find_copies
 from hfsweep.data.dataset import Dataset
@@ -22,7 +22,7 @@ from hfsweep.data.source import read_table, with_defaults
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
-from hfsweep.spec.paths import located
+from hfsweep.spec.grid import under
 
 
 def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
@@ -74,8 +74,9 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     findings = [*table.findings, *labels.findings(), *roles.findings, *constants.values()]
     findings += [] if spec.built_in else _check_predictors(dataset, rows.table, spec)
     about = _card(dataset, rows, roles, spec) | {"file_rows": len(table), "settings": settings}
-    if spec.external is not None:
-        cohort = read_external(dataset, spec, located(spec.external, folder))
+    if spec.cohort:
+        with under("external"), layout_hint("For a cohort, write `external: {{path: ..., {key}: ...}}`."):
+            cohort = read_external(dataset, spec, spec.cohort, folder)
         findings += overlap(dataset, cohort) + mismatches(dataset, cohort)
         about["external"] = cohort.card | {"data_id": cohort.data_id}
     return replace(dataset, card=about | {"findings": [found._asdict() for found in findings]})

@@ -12,20 +12,20 @@ from hfsweep.data import limits, spelling
 from hfsweep.data.layout import HEAD_ROWS, Row, build_table, names_any
 from hfsweep.data.table import Table
 from hfsweep.errors import InputError, unknown
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import Layout
 
 
-def read_workbook(path: Path, spec: DatasetSpec, wanted: Collection[str]) -> Table:
+def read_workbook(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
     try:
         _check_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            sheet = _choose_sheet(workbook, path.name, spec.sheet, wanted)
+            sheet = _choose_sheet(workbook, path.name, layout.sheet, wanted)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). Save it again, or as CSV."
         ) from None
     limits.check_shape(sheet.height, sheet.width, path.name)
-    return build_table(_rows(sheet, spec.decimal or "."), path.name, "row", spec, wanted)
+    return build_table(_rows(sheet, layout.decimal or "."), path.name, "row", layout, wanted)
 
 
 def _check_size(path: Path) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 from hfsweep.analysis.ranking import leaders
 from hfsweep.data.cohort import read_external
 from hfsweep.predictor.training import decide, first_cell, fit, folder_of, manifest_entry, training_data
-from hfsweep.spec.paths import located
+from hfsweep.spec.dataset import Cohort, DatasetSpec
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -22,7 +22,7 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
     scored, errors = [], []
     for _, winner in leaders(summary, run.manifest["metric"]).iterrows():
         entry = manifest_entry(run, winner)
-        if not entry["spec"].get("external"):
+        if not (cohort := DatasetSpec.model_validate(entry["spec"]).cohort):
             continue
         identity = {
             "dataset": winner["dataset"],
@@ -37,16 +37,16 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
             scored.append(stored)
             continue
         try:
-            scored.append(_score(run, winner, entry).assign(**identity)[COLUMNS])
+            scored.append(_score(run, winner, entry, cohort).assign(**identity)[COLUMNS])
         except Exception as failure:  # A learner may raise anything.
             errors.append(identity | {"error": f"{type(failure).__name__}: {failure}"})
     run.manifest["external_errors"] = errors
     return pd.concat(scored, ignore_index=True) if scored else pd.DataFrame(columns=COLUMNS)
 
 
-def _score(run: "Run", winner: "pd.Series[Any]", entry: dict[str, Any]) -> pd.DataFrame:
+def _score(run: "Run", winner: "pd.Series[Any]", entry: dict[str, Any], external: Cohort) -> pd.DataFrame:
     dataset, spec = training_data(run, entry)
-    cohort = read_external(dataset, spec, located(entry["spec"]["external"], folder_of(run, entry)))
+    cohort = read_external(dataset, spec, external, folder_of(run, entry))
     pipeline = fit(run, winner, dataset)
     predicted, score = decide(pipeline, cohort.features())
     rows = cohort.row_table().rename(columns={"y": "y_true"})

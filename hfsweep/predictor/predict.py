@@ -9,7 +9,7 @@ import pandas as pd
 from rich.console import Console
 
 from hfsweep.data import Dataset
-from hfsweep.data.cohort import read_other, unfamiliar, with_columns
+from hfsweep.data.cohort import layout_hint, read_other, unfamiliar, with_columns
 from hfsweep.data.describe import plain
 from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
@@ -27,7 +27,9 @@ from hfsweep.predictor.training import (
     training_data,
 )
 from hfsweep.selectors.columns import claim_name
+from hfsweep.spec.dataset import DatasetSpec, Layout
 from hfsweep.spec.paths import located
+from hfsweep.spec.source import Source
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -41,16 +43,25 @@ LISTED_FLAGS = 10
 
 
 def predict_file(
-    run: "Run", file: Path, out: Path | None, candidate: str | None, dataset: str | None, console: Console
+    run: "Run",
+    file: Path,
+    out: Path | None,
+    candidate: str | None,
+    dataset: str | None,
+    console: Console,
+    **settings: Any,
 ) -> None:
+    """`settings` are the file's `Layout`."""
+    layout = Source(settings).parse(Layout)
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
     data, spec = training_data(run, manifest_entry(run, chosen))
     out = out or default_output(file)
     check_output(out, [file, *_files_of(run)])
     known = features_of(chosen, data)
     names = list(known.columns)
-    table = with_columns(read_other(file, data, spec), names, data.unnamed, data.labels.target)
-    features = pd.DataFrame({name: data.columns[name].read(table) for name in names})
+    with layout_hint("For `predict`, that is the option --{key}."):
+        table = with_columns(read_other(file, layout, data, spec), names, data.unnamed, data.labels.target)
+        features = pd.DataFrame({name: data.columns[name].read(table) for name in names})
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
 
@@ -108,9 +119,10 @@ def _about_the_flags(flags: dict[str, Mask]) -> Iterator[str]:
 
 def _files_of(run: "Run") -> Iterator[Path]:
     for entry in run.manifest["datasets"]:
-        for key in ("path", "external"):
-            if path := entry["spec"].get(key):
-                yield located(path, folder_of(run, entry))
+        spec = DatasetSpec.model_validate(entry["spec"])
+        for file in (spec, spec.cohort):
+            if file and file.path:
+                yield located(file.path, folder_of(run, entry))
     yield from (Path(run.folder.shown(name)) for name in run.manifest.get("files", ()))
 
 

@@ -37,43 +37,14 @@ class Bounds(Model):
 Condition = Literal["whole", "present"] | Bounds | list[Value]
 
 
-class DatasetSpec(Model):
-    name: Name = Field(min_length=1)
-    path: Name | None = None
-    frame: pd.DataFrame | None = Field(None, exclude=True, repr=False)
-    external: Name | None = None
-
-    target: Name | None = None
-    positive: Values | None = None
-    drop: Names = Field([])
-    use: Names = Field([])
-    id: Name | None = None
-    group: Name | Literal[False] | None = None
-    categorical: Names = Field([])
-    missing: dict[Name, Values] | Values = Field([])
-    outcome_columns: Names = Field([])
-    subgroups: Names | None = None
-    duplicates: Literal["auto", "group", "ignore"] = "auto"
-    where: dict[Name, Condition] = Field({})
-    distinct: bool = False
+class Layout(Model):
+    """How a file is written. What is not given is found from the file."""
 
     header: StrictBool | Annotated[int, Field(ge=1)] | list[Name] | None = None
     sheet: Name | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _find_a_name(cls, given: Any) -> Any:
-        if isinstance(given, str):
-            return {"name": given}
-        if isinstance(given, dict) and "name" not in given:
-            if given.get("path"):
-                return given | {"name": Path(str(given["path"])).stem}
-            if given.get("frame") is not None:
-                return given | {"name": "data"}
-        return given
 
     @field_validator("delimiter")
     @classmethod
@@ -93,6 +64,43 @@ class DatasetSpec(Model):
             raise InputError(f"unknown encoding {given!r}. Usual ones: utf-8, cp1252, utf-16.") from None
         return given
 
+
+class Cohort(Layout):
+    path: Name
+
+
+class DatasetSpec(Layout):
+    name: Name = Field(min_length=1)
+    path: Name | None = None
+    frame: pd.DataFrame | None = Field(None, exclude=True, repr=False)
+    external: Cohort | Name | None = None
+
+    target: Name | None = None
+    positive: Values | None = None
+    drop: Names = Field([])
+    use: Names = Field([])
+    id: Name | None = None
+    group: Name | Literal[False] | None = None
+    categorical: Names = Field([])
+    missing: dict[Name, Values] | Values = Field([])
+    outcome_columns: Names = Field([])
+    subgroups: Names | None = None
+    duplicates: Literal["auto", "group", "ignore"] = "auto"
+    where: dict[Name, Condition] = Field({})
+    distinct: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_a_name(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"name": given}
+        if isinstance(given, dict) and "name" not in given:
+            if given.get("path"):
+                return given | {"name": Path(str(given["path"])).stem}
+            if given.get("frame") is not None:
+                return given | {"name": "data"}
+        return given
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if self.path is not None and self.frame is not None:
@@ -102,6 +110,11 @@ class DatasetSpec(Model):
     @property
     def built_in(self) -> bool:
         return self.path is None and self.frame is None
+
+    @property
+    def cohort(self) -> Cohort | None:
+        """`external`, where a bare path stands for `{path: ...}`."""
+        return Cohort(path=self.external) if isinstance(self.external, str) else self.external
 
     def written(self) -> dict[str, Any]:
         """The keys that the user set."""

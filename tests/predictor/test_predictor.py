@@ -12,7 +12,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from support import run_inline, toy_frame
+from support import cli, run_inline, toy_frame
 
 import hfsweep
 from hfsweep.errors import InputError
@@ -233,3 +233,37 @@ def test_a_bad_cohort_is_refused_before_any_work(tmp_path, cohort, message):
     with pytest.raises(InputError, match=message):
         run_on(tmp_path, keys={"external": str(tmp_path / "other.csv")})
     assert not (tmp_path / "run").exists()
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as writer:
+        toy_frame(30, seed=2).to_excel(writer, sheet_name="2023", index=False)
+        NEW.to_excel(writer, sheet_name="2024", index=False)
+    return tmp_path / "new.xlsx"
+
+
+def test_predict_takes_the_sheet_that_its_error_asks_for(run, workbook, tmp_path):
+    with pytest.raises(InputError, match=r"several sheets.*the option --sheet"):
+        predict_file(run, workbook, tmp_path / "out.csv", None, None, Console(quiet=True))
+    done = cli("predict", run.location, workbook, "--sheet", 2024, "--out", tmp_path / "out.csv")
+    assert done.returncode == 0, done.stderr
+    assert pd.read_csv(tmp_path / "out.csv").risk.tolist() == pytest.approx(plain_scikit_learn(NEW), abs=1e-6)
+
+
+def test_a_cohort_takes_the_sheet_that_its_error_asks_for(workbook, tmp_path):
+    with pytest.raises(InputError, match=r"external: .*several sheets.*`external: \{path: \.\.\., sheet: "):
+        run_on(tmp_path, keys={"external": str(workbook)})
+    run = run_on(tmp_path, keys={"external": {"path": str(workbook), "sheet": 2024}})
+    assert run.external.score.tolist() == pytest.approx(plain_scikit_learn(NEW), abs=1e-6)
+    with pytest.raises(InputError, match="is an input"):
+        predict(run, tmp_path, out=workbook.name)
+
+
+def test_a_cohorts_own_layout_overrides_the_training_files(tmp_path):
+    other = tmp_path / "other.csv"
+    NEW.iloc[:, ::-1].to_csv(other, index=False, header=False, sep=";", decimal=",", encoding="utf-16")
+    layout = {"header": list(NEW)[::-1], "delimiter": ";", "decimal": ",", "encoding": "utf-16"}
+    keys = {"delimiter": ",", "encoding": "utf-8", "external": {"path": str(other)} | layout}
+    scores = run_on(tmp_path, keys=keys).external.score
+    assert scores.tolist() == pytest.approx(plain_scikit_learn(NEW), abs=1e-6)
