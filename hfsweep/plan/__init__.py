@@ -13,6 +13,7 @@ import pandas as pd
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError
 from hfsweep.plan.candidates import Candidate
+from hfsweep.plan.feasibility import check_cohorts
 from hfsweep.plan.papers import EXPERIMENT_COLUMNS, Audit, plan_paper, read_audits
 from hfsweep.plan.planner import Loaded, Planner
 from hfsweep.plugins import Code
@@ -65,6 +66,8 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
 
     candidates = list(planner.candidates.by_id.values())
     datasets = [loaded.dataset for loaded in planner.datasets.values()]
+    with source.at():
+        check_cohorts(datasets, candidates)
     manifest = {
         "name": sweep.name,
         "command": _command(given, seeds),

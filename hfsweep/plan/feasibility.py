@@ -96,6 +96,16 @@ def check_score_kind(learner: Step, protocol: Protocol) -> None:
         raise InputError(f"{learner.name} gives margins and no probabilities. {remedy}.")
 
 
+def check_cohorts(datasets: Iterable[Dataset], candidates: Iterable[Candidate]) -> None:
+    leak_free = {(c.dataset.name, c.dataset.data_id) for c in candidates if not c.recipe.leaks}
+    for dataset in datasets:
+        if "external" in dataset.card and (dataset.name, dataset.data_id) not in leak_free:
+            raise InputError(
+                f"the external cohort of {dataset.name} tests its best leak-free candidate, "
+                "and every one has a leak. Remove `leaks` or `external`."
+            )
+
+
 def slow_learners(candidates: Iterable[Candidate]) -> Iterator[str]:
     seen = set()
     for candidate in candidates:

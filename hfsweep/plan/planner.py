@@ -30,6 +30,13 @@ class Loaded:
     folder: Path  # which the spec's paths start from
     keep: list[str]
 
+    @property
+    def requests(self) -> dict[str, Any]:
+        """What is asked of the data beyond its cells, and so is not in its `data_id`."""
+        cohort = self.dataset.card.get("external", {}).get("data_id")
+        asked = {"external": cohort, "subgroups": self.spec.subgroups, "id": self.spec.id}
+        return {key: value for key, value in asked.items() if value is not None}
+
 
 class Planner:
     def __init__(self) -> None:
@@ -121,5 +128,21 @@ class Planner:
         key = as_json(spec.written()), id(spec.frame), folder, tuple(keep)
         if key not in self._loaded:
             self._loaded[key] = Loaded(load(spec, folder, keep), spec, folder, keep)
-        dataset = self._loaded[key].dataset
-        return self.datasets.setdefault((dataset.name, dataset.data_id), self._loaded[key]).dataset
+        loaded = self._loaded[key]
+        identity = loaded.dataset.name, loaded.dataset.data_id
+        self.datasets[identity] = _fuller(self.datasets.get(identity, loaded), loaded)
+        return self.datasets[identity].dataset
+
+
+def _fuller(earlier: Loaded, later: Loaded) -> Loaded:
+    """Uses with equal name and content are one data set in the run, so one must ask for all that both do."""
+    if later.requests.items() <= earlier.requests.items():
+        return earlier
+    if earlier.requests.items() <= later.requests.items():
+        return later
+    asked = earlier.requests | later.requests
+    differing = [key for key in asked if earlier.requests.get(key) != later.requests.get(key)]
+    raise InputError(
+        f"{later.dataset.name} is used earlier in this run with the same content, but differs in "
+        f"{' and '.join(f'`{key}`' for key in differing)}. Give these in one place only, or alike in both."
+    )
