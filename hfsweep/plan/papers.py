@@ -73,7 +73,7 @@ def plan_paper(
             for index, claim in enumerate(experiment.claims):
                 with under("claims", index):
                     claimed.append((claim, _subject(claim, candidates)))
-        steps = _steps(planner, experiment, candidates, claimed, source.folder, own_seeds)
+            steps = list(_steps(planner, experiment, candidates, claimed, source.folder, own_seeds))
         uses += [{"paper": paper.name, "experiment": name, **step, "seeds": own_seeds} for step in steps]
         written.append(
             {

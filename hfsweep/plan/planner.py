@@ -15,7 +15,7 @@ from hfsweep.plan.estimators import check_learner, check_selector
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.description import as_json
 from hfsweep.spec.grid import Entry, read_chain, read_entry, under
-from hfsweep.spec.protocol import Recipe
+from hfsweep.spec.protocol import Protocol, Recipe
 from hfsweep.spec.step import Step
 from hfsweep.spec.sweep import MAX_CELLS, Grid
 
@@ -43,6 +43,7 @@ class Planner:
         self.candidates = Candidates()
         self.datasets: dict[tuple[str, str], Loaded] = {}
         self._loaded: dict[Any, Loaded] = {}
+        self._checked_splits: set[Any] = set()
         self._cells = 0
 
     def add_grid(self, grid: Grid, folder: Path, seeds: list[int], timeout: float) -> list[Candidate]:
@@ -63,9 +64,7 @@ class Planner:
         for position, spec in enumerate(grid.datasets):
             with under("datasets", position):
                 dataset = self._load(spec, folder, [grid.validation.by] if grid.validation.by else [])
-            # Stratified splits are alike for every seed.
-            for seed in seeds[: 1 if protocol.validation.stratify else CHECKED_SEEDS]:
-                feasibility.check_splits(dataset, protocol, leaks, seed)
+            self._check_splits(dataset, protocol, leaks, seeds)
             feasibility.check_columns(dataset, protocol, leaks)
             for index, options in enumerate(chains):
                 with under("selectors", index):
@@ -78,7 +77,23 @@ class Planner:
         self, candidate: Candidate, leaks: Iterable[str], folder: Path, seeds: list[int]
     ) -> Candidate:
         recipe = replace(candidate.recipe, leaks=tuple(leaks))
+        try:
+            self._check_splits(candidate.dataset, recipe.protocol, recipe.leaks, seeds)
+        except InputError as error:
+            closed = ", ".join(leak for leak in candidate.recipe.leaks if leak not in recipe.leaks)
+            raise InputError(f"in the rerun with {closed} closed, {error}", *error.at) from None
         return self._add(candidate.dataset, recipe, folder, seeds, candidate.timeout)
+
+    def _check_splits(
+        self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seeds: list[int]
+    ) -> None:
+        # Stratified splits are alike for every seed.
+        seeds = seeds[: 1 if protocol.validation.stratify else CHECKED_SEEDS]
+        key = dataset.data_id, as_json(protocol.written()), leaks, tuple(seeds)
+        if key not in self._checked_splits:
+            for seed in seeds:
+                feasibility.check_splits(dataset, protocol, leaks, seed)
+            self._checked_splits.add(key)
 
     def _add(
         self, dataset: Dataset, recipe: Recipe, folder: Path, seeds: list[int], timeout: float

@@ -3,7 +3,9 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
+from support import toy_frame
 
 from hfsweep import InputError
 from hfsweep.plan import make_plan
@@ -212,3 +214,22 @@ def test_the_current_folder_is_no_sweep(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=r"unknown sweep '\.'.*clinic\.yaml"):
         make_plan(".")
+
+
+@pytest.mark.parametrize(("leak", "copies"), [("resample_before_split", 1), ("duplicates", 5)])
+def test_a_paper_is_refused_if_it_can_be_split_only_with_its_leak(plan_of, tmp_path, leak, copies):
+    frame = toy_frame()
+    three_events = pd.concat([frame[frame.died == 0], *[frame[frame.died == 1][:3]] * copies])
+    three_events.to_csv(tmp_path / "ward.csv", index=False)
+    paper = f"""name: study
+experiments:
+  only:
+    datasets: [{{path: ward.csv, target: died}}]
+    learners: [logistic]
+    tuning: {{folds: 3}}
+    resample: oversample
+    leaks: [{leak}]
+"""
+    assert set(plan_of(paper).tables["cells"].leaks) == {leak}
+    with pytest.raises(InputError, match=rf"clinic\.yaml:6: .*with {leak} closed, ward has only 3 "):
+        plan_of(paper + "    claims: [{source: Table 1, accuracy: '0.9'}]")
