@@ -82,7 +82,7 @@ def run(
     """Compute what the run's folder lacks, then write the report."""
     with _heavy_imports():
         from hfsweep import api
-        from hfsweep.overview import print_failures
+        from hfsweep.overview import print_failures, print_giveaways
         from hfsweep.report.terminal import print_outcome
 
     try:
@@ -92,6 +92,7 @@ def run(
         print(f"Interrupted. Finished cells are saved; {again} to continue.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     print_outcome(finished, console)
+    print_giveaways(finished, console)
     print_failures(finished.results, console)
     console.print(
         f"\nReport: {finished.folder.shown('report.html')}" if report else f"\nTables: {finished.location}",
@@ -131,11 +132,13 @@ def status(run: RunFolder) -> None:
 @app.command()
 def report(run: RunFolder) -> None:
     """Rebuild the tables and the report from the run's files alone."""
+    from hfsweep.overview import print_giveaways
     from hfsweep.publishing import REPORT, republish
     from hfsweep.report.terminal import print_outcome
 
     rebuilt = republish(run)
     print_outcome(rebuilt, console)
+    print_giveaways(rebuilt, console)
     console.print(f"\nReport: {rebuilt.folder.shown(REPORT)}", soft_wrap=True)
 
 

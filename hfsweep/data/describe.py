@@ -72,6 +72,18 @@ def print_findings(card: dict[str, Any], console: Console) -> None:
         _print_item(f"... and {more:,} more findings, which the report lists.", console)
 
 
+def giveaway_warning(card: dict[str, Any]) -> str | None:
+    """For the end of a command, where the findings that it began with are out of sight."""
+    names = [repr(found["column"]) for found in card["findings"] if found["name"] == "gives_label_away"]
+    if not names:
+        return None
+    return (
+        f"Beware: the models of {card['name']} may use {_some(names)}, which alone nearly "
+        f"{'gives' if len(names) == 1 else 'give'} the label away. List a column that is known only after "
+        "the outcome under `outcome_columns`, and a sound one under `use`."
+    )
+
+
 def _some(items: list[str]) -> str:
     return ", ".join(items[:LISTED]) + (f" and {len(items) - LISTED:,} more" if len(items) > LISTED else "")
 

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from hfsweep.data import Dataset
 from hfsweep.data.cohort import layout_hint, read_other, unfamiliar, with_columns
-from hfsweep.data.describe import plain
+from hfsweep.data.describe import giveaway_warning, plain
 from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
 from hfsweep.data.unusable import names_an_identifier
@@ -98,6 +98,8 @@ def _about_the_model(
     )
     if chosen["leaks"]:
         yield f"It was evaluated with leaks, so its figures flatter it: {chosen['leaks']}."
+    if warning := giveaway_warning(data.card):
+        yield warning
     if caution := software_caution(run):
         yield caution
     event = f"{data.labels.target} = {', '.join(data.card['positive'])}"

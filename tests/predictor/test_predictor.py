@@ -267,3 +267,18 @@ def test_a_cohorts_own_layout_overrides_the_training_files(tmp_path):
     keys = {"delimiter": ",", "encoding": "utf-8", "external": {"path": str(other)} | layout}
     scores = run_on(tmp_path, keys=keys).external.score
     assert scores.tolist() == pytest.approx(plain_scikit_learn(NEW), abs=1e-6)
+
+
+def test_a_column_that_gives_the_label_away_is_warned_of_beside_every_result(tmp_path):
+    frame = TRAIN.assign(days=TRAIN.died + TRAIN.noise / 10)
+    frame.to_csv(tmp_path / "ward.csv", index=False)
+    sweep = tmp_path / "sweep.yaml"
+    sweep.write_text(
+        "datasets: [{path: ward.csv, target: died}]\nlearners: [logistic]\ntuning: none\nseeds: 1"
+    )
+    run = run_inline(sweep, tmp_path / "run")
+    warning = "Beware: the models of ward may use 'days', which alone nearly gives the label away."
+    for command in (["run", sweep, "--no-report", "--out"], ["report"]):
+        assert warning in cli(*command, run.location).stdout.partition("95% interval")[2]
+    assert warning in predict(run, tmp_path, frame)[1]
+    assert "Beware" not in predict(run_on(tmp_path, frame, {"use": ["days"]}), tmp_path, frame)[1]
