@@ -8,7 +8,7 @@ from hfsweep.spec.step import Step
 
 
 @dataclass(frozen=True)
-class Selector:
+class SelectorRecord:
     about: str
     transformer: str
     cost: float = 0.002
@@ -16,18 +16,20 @@ class Selector:
 
 
 SELECTORS = {
-    "correlation": Selector(
+    "correlation": SelectorRecord(
         "Drops features that are correlated with a kept one",
         "hfsweep.selectors.correlation:CorrelationFilter",
     ),
-    "chi2": Selector("Keeps the k features with the best chi-squared test", "hfsweep.selectors.chi2:Chi2"),
-    "interaction_pca": Selector(
+    "chi2": SelectorRecord(
+        "Keeps the k features with the best chi-squared test", "hfsweep.selectors.chi2:Chi2"
+    ),
+    "interaction_pca": SelectorRecord(
         "Adds products of related features, then PCA",
         "hfsweep.selectors.interaction_pca:InteractionPCA",
         0.005,
     ),
-    "crosses": Selector("Adds crossings of binned features", "hfsweep.selectors.crosses:Crosses", 0.01),
-    "boruta": Selector(
+    "crosses": SelectorRecord("Adds crossings of binned features", "hfsweep.selectors.crosses:Crosses", 0.01),
+    "boruta": SelectorRecord(
         "Keeps features that beat shuffled copies in a forest", "hfsweep.selectors.boruta:Boruta", 2
     ),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc
@@ -21,7 +22,7 @@ class Contingency:
     freedom: Integers
     cramers_v: Floats
 
-    @property
+    @cached_property
     def p_value(self) -> Floats:
         return np.where(self.freedom > 0, chdtrc(np.maximum(self.freedom, 1), self.statistic), 1.0)
 

@@ -1,10 +1,9 @@
 """Band the numeric columns, and add a column for the combinations of each pair."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,8 +19,7 @@ FEW_VALUES = 10  # a numeric column with no more than these is crossed as it is
 BANDS = 5  # about as many bands span the middle 90% of any other
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     """One column as the first or second half of the text `a_b`."""
 
     position: int
@@ -144,20 +142,17 @@ class Crosses(Supervised, Selector):
             texts = ["" if np.isnan(code) else str(labels[int(code)]) for code in values]
         else:
             # As Python prints them: a band of fractional width is a float, any other whole number an integer.
-            point = "" if self.widths_.get(side.position, 1) % 1 else ".0"
-            texts = [
-                str(value + 0).removesuffix(point) for value in values.tolist()
-            ]  # + 0 makes -0.0 plain 0.0
+            unprinted = "" if self.widths_.get(side.position, 1) % 1 else ".0"
+            # Adding 0 turns -0.0 into 0.0.
+            texts = [str(value + 0).removesuffix(unprinted) for value in values.tolist()]
         return np.array([text + side.ending for text in texts], dtype=str)
 
     def _keys(self, banded: list[Floats]) -> Iterator[Floats]:
         """For each pair, numbers that sort as the texts `a_b` do, without a text being made for each row."""
         ranks = {}
         for side, seen in self.texts_.items():
-            distinct = np.unique(banded[side.position])
-            ranks[side] = _rank(self._texts(side, distinct), seen)[
-                distinct.searchsorted(banded[side.position])
-            ]
+            distinct, codes = np.unique(banded[side.position], return_inverse=True)
+            ranks[side] = _rank(self._texts(side, distinct), seen)[codes]
         for first, second in map(_sides, self.pairs_):
             yield ranks[first] * 2 * (len(self.texts_[second]) + 1) + ranks[second]
 
@@ -168,7 +163,8 @@ def _sides(pair: tuple[int, int]) -> tuple[Side, Side]:
 
 def _rank(values: NDArray[Any], seen: NDArray[Any]) -> Floats:
     """Each value's position in the sorted `seen`; one that is not there falls between its neighbours."""
-    return np.asarray((seen.searchsorted(values, "left") + seen.searchsorted(values, "right") - 1) / 2)
+    position = seen.searchsorted(values)
+    return np.asarray(position - (seen.take(position, mode="clip") != values) / 2)
 
 
 def _round_width(values: Floats) -> float:

@@ -79,11 +79,10 @@ class InteractionPCA(Selector):
         # One more than is wanted, to tell whether any were left out.
         enough = self.categorical_pairs + 1
         candidates = (
-            (p_value[later], -tests.statistic[later], among[first], among[first + 1 + later])
+            (tests.p_value[later], -tests.statistic[later], among[first], among[first + 1 + later])
             for first, tests in pairwise_contingency(values[:, among])
-            for p_value in [tests.p_value]
             for later in tests.strongest_first()[:enough]
-            if p_value[later] < self.alpha
+            if tests.p_value[later] < self.alpha
         )
         pairs = [(first, second) for _, _, first, second in nsmallest(enough, candidates)]
         if len(pairs) == enough:
