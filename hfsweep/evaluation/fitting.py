@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.folds import Fold, Sample
+from hfsweep.evaluation.metrics import Array
 from hfsweep.evaluation.model import Calibrator, Model, fit_learner, takes_weights, threshold_for
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
@@ -79,6 +80,11 @@ def _fit_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> 
     return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights))
 
 
+def _held_out_score(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Array:
+    model = _fit_model(fold, recipe, tuned, seed)
+    return model.decide(fold.prepared(recipe.selectors).X_held_out.copy())[1]
+
+
 def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
     """Calibration and threshold come from scores on inner folds, whose held-out rows are never resampled."""
     model, protocol = _fit_model(fold, recipe, tuned, seed), recipe.protocol
@@ -87,14 +93,7 @@ def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int)
     if not protocol.learns_decision:
         return model
     y = np.concatenate([inner.y_held_out for inner in fold.inner])
-    score = np.concatenate(
-        [
-            _fit_model(inner, recipe, tuned, seed).decide(inner.prepared(recipe.selectors).X_held_out.copy())[
-                1
-            ]
-            for inner in fold.inner
-        ]
-    )
+    score = np.concatenate([_held_out_score(inner, recipe, tuned, seed) for inner in fold.inner])
     if protocol.calibrate:
         calibrator = Calibrator(protocol.calibrate, model.score_kind).fit(score, y)
         model.calibrator, score = FrozenEstimator(calibrator), calibrator.predict(score)

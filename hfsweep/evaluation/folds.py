@@ -9,10 +9,10 @@ import pandas as pd
 
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.metrics import Array
-from hfsweep.evaluation.preparation import Cleaner, Encoder
+from hfsweep.evaluation.preparation import Cleaner, Columns, Encoder
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import balance, made_up_rows
-from hfsweep.evaluation.selection import fit_selectors
+from hfsweep.evaluation.selection import apply_selectors, fit_selectors
 from hfsweep.evaluation.splits import held_out_sets, training_set
 from hfsweep.evaluation.units import NO_ROW
 from hfsweep.learners.record import Problem
@@ -33,6 +33,7 @@ class Sample:
         self.sites = None if by is None else pd.factorize(dataset.extras[by], sort=True)[0]
         if "resample_before_split" in leaks:
             self._add_made_up_rows()
+        self.columns = Columns.of(self.features)
 
     def _add_made_up_rows(self) -> None:
         state = random_state(self.seed, 0, "resample")
@@ -111,23 +112,17 @@ class Fold:
         return prepared.problems[resample]
 
     @cached_property
-    def _cleaned(self) -> tuple[Cleaner, pd.DataFrame, pd.DataFrame]:
-        features, prepare = self.sample.features, self.sample.protocol.prepare
-        cleaner = Cleaner(prepare.impute, prepare.outliers, prepare.bins)
-        return (
-            cleaner,
-            cleaner.fit_transform(features.take(self.train)),
-            cleaner.transform(features.take(self.test)),
-        )
+    def _cleaned(self) -> tuple[Cleaner, Columns, Columns]:
+        columns, prepare = self.sample.columns, self.sample.protocol.prepare
+        training = columns.take(self.train)
+        cleaner = Cleaner(prepare.impute, prepare.outliers, prepare.bins).learn(training)
+        return cleaner, cleaner.apply(training), cleaner.apply(columns.take(self.test))
 
     def _prepare(self, selectors: tuple[Step, ...]) -> Prepared:
         cleaner, training, held_out = self._cleaned
         state = random_state(self.sample.seed, self.number, "select")
         fitted, training = fit_selectors(selectors, training, self.y, state)
-        encoder = Encoder(self.sample.protocol.prepare.scale)
-        X = encoder.fit_transform(training)
-        if len(held_out):
-            for _, selector in fitted:
-                held_out = selector.transform(held_out)
-        X_held_out = encoder.transform(held_out) if len(held_out) else X[:0]
+        encoder = Encoder(self.sample.protocol.prepare.scale).learn(training)
+        X = encoder.apply(training)
+        X_held_out = encoder.apply(apply_selectors(fitted, held_out)) if held_out.rows else X[:0]
         return Prepared([("clean", cleaner), *fitted, ("encode", encoder)], X, X_held_out)

@@ -1,6 +1,6 @@
 """Every metric, from counts and ranks, equal to scikit-learn's and far cheaper.
 
-Each function takes row weights of shape (..., rows), so one call also scores a whole bootstrap.
+Row weights have the shape (..., rows), so that one call also scores a whole bootstrap.
 """
 
 from typing import Any
@@ -45,27 +45,15 @@ def count_metrics(tp: Any, fp: Any, fn: Any, tn: Any) -> dict[str, Array]:
     }
 
 
-def running_totals(score: Array, weights: Array, rows: Array) -> tuple[Array, Array, Array]:
-    """These rows' negated scores and weights, highest score first, and the weight ahead of each place."""
-    rows = rows[np.argsort(-score[rows])]
-    ranked = weights.T[rows]
-    ahead = np.zeros((len(rows) + 1, *ranked.shape[1:]))
-    np.cumsum(ranked, axis=0, out=ahead[1:])
-    return -score[rows], ranked, ahead
-
-
-def rank_metrics(y: Array, score: Array, weights: Array) -> dict[str, Array]:
+def rank_metrics(y: Array, score: Array) -> dict[str, float]:
     """Both are means over the positives, of what is ranked ahead of each one or level with it."""
-    positives, weight, tp = running_totals(score, weights, np.flatnonzero(y == 1))
-    negatives, _, fp = running_totals(score, weights, np.flatnonzero(y == 0))
-    tp_reached = tp[positives.searchsorted(positives, "right")]
-    fp_reached = fp[negatives.searchsorted(positives, "right")]
-    fp_ahead = fp[negatives.searchsorted(positives, "left")]
-    misranked = (weight * (fp_ahead + fp_reached)).sum(axis=0) / 2
-    precision = tp_reached / np.maximum(tp_reached + fp_reached, np.finfo(float).tiny)
+    positives, negatives = np.sort(-score[y == 1]), np.sort(-score[y == 0])
+    tp, fp = positives.searchsorted(positives, "right"), negatives.searchsorted(positives, "right")
+    misranked = (fp.sum() + negatives.searchsorted(positives, "left").sum()) / 2
+    pairs = len(positives) * len(negatives)
     return {
-        "roc_auc": ratio(tp[-1] * fp[-1] - misranked, tp[-1] * fp[-1], np.nan).T,
-        "average_precision": ratio((weight * precision).sum(axis=0), tp[-1]).T,
+        "roc_auc": (pairs - misranked) / pairs if pairs else np.nan,
+        "average_precision": (tp / (tp + fp)).sum() / max(len(positives), 1),
     }
 
 
@@ -87,35 +75,21 @@ def ranked_together(y: Array, fold: Array) -> list[Array]:
     return [np.flatnonzero(fold == each) for each in folds]
 
 
-def rank_metrics_over_folds(y: Array, score: Array, fold: Array, weights: Array) -> dict[str, Array]:
-    parts = ranked_together(y, fold)
-    each = [rank_metrics(y[rows], score[rows], weights[..., rows]) for rows in parts]
-    if len(each) == 1:
-        return each[0]
-    # A bootstrap resample can leave a fold with one class. That fold then has no say.
-    counted = ~np.isnan([metrics["roc_auc"] for metrics in each])
-    return {
-        name: ratio(np.sum([metrics[name] for metrics in each], 0, where=counted), counted.sum(0), np.nan)
-        for name in RANK_METRICS
-    }
-
-
-def cell_metrics(
-    y: Array, predicted: Array, score: Array, fold: Array, score_kind: str, weights: Array | None = None
-) -> dict[str, Array]:
+def cell_metrics(y: Array, predicted: Array, score: Array, fold: Array, score_kind: str) -> dict[str, float]:
     """All metrics of one cell's held-out rows. Margins have no losses."""
-    weights = np.ones(len(y)) if weights is None else weights
-    return (
+    weights = np.ones(len(y))
+    ranked = [rank_metrics(y[rows], score[rows]) for rows in ranked_together(y, fold)]
+    figures = (
         count_metrics(*confusion(y, predicted, weights))
-        | rank_metrics_over_folds(y, score, fold, weights)
+        | {name: sum(each[name] for each in ranked) / len(ranked) for name in RANK_METRICS}
         | (losses(y, score, weights) if score_kind == "probability" else {})
     )
+    return {name: float(value) for name, value in figures.items()}
 
 
 def one_metric(name: str, y: Array, predicted: Array, score: Array) -> float:
-    weights = np.ones(len(y))
     if name in RANK_METRICS:
-        return float(rank_metrics(y, score, weights)[name])
+        return float(rank_metrics(y, score)[name])
     if name in LOSSES:
-        return float(losses(y, score, weights)[name])
-    return float(count_metrics(*confusion(y, predicted, weights))[name])
+        return float(losses(y, score, np.ones(len(y)))[name])
+    return float(count_metrics(*confusion(y, predicted, np.ones(len(y))))[name])

@@ -1,6 +1,8 @@
 """The steps before and after selection. They work on arrays inside, since they run for every fold."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,34 @@ OUTLIER_FENCE = 1.5
 SKEWED = 0.5
 
 
+@dataclass(frozen=True)
+class Columns:
+    """A table as plain arrays: making a data frame costs as much as fitting a small model."""
+
+    arrays: dict[str, Any]
+    """Each is floats or a Categorical."""
+    rows: int
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        arrays: dict[str, Any] = {}
+        for position, name in enumerate(frame.columns):
+            values = frame._get_column_array(position)  # type: ignore[operator]  # Without making a Series.
+            if isinstance(values, pd.Categorical):
+                arrays[name] = values
+            else:
+                is_numeric = values.dtype.kind in "biuf"
+                arrays[name] = np.asarray(values, float) if is_numeric else pd.Categorical(values)
+        return cls(arrays, len(frame))
+
+    def take(self, rows: Array) -> "Columns":
+        return Columns({name: values[rows] for name, values in self.arrays.items()}, len(rows))
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.arrays, pd.RangeIndex(self.rows), copy=False)
+
+
 class Cleaner(TransformerMixin, BaseEstimator):
     """Replaces outliers, fills what is missing, and bins. Categories become those of the training rows.
 
@@ -27,29 +57,27 @@ class Cleaner(TransformerMixin, BaseEstimator):
         self.bins = bins
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        self.fit_transform(X)
-        return self
+        return self.learn(Columns.of(X))
 
-    def fit_transform(self, X: pd.DataFrame, y: Any = None) -> pd.DataFrame:
-        self.feature_names_in_ = np.array(X.columns, dtype=object)
-        columns = _arrays(X)
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return self.apply(Columns.of(X)).frame
+
+    def learn(self, columns: Columns) -> Self:
+        self.feature_names_in_ = np.array(list(columns.arrays), dtype=object)
         self.rules_: dict[str, _Numbers | _Categories] = {}
-        for name, values in columns.items():
+        for name, values in columns.arrays.items():
             if isinstance(values, pd.Categorical):
                 if (values.codes >= 0).any():
                     self.rules_[name] = _Categories(values)
             elif len(present := values[~np.isnan(values)]):
                 self.rules_[name] = _Numbers(present, self.impute, self.outliers, (self.bins or {}).get(name))
-        empty = [name for name in columns if name not in self.rules_]
+        empty = [name for name in columns.arrays if name not in self.rules_]
         self.note_ = f"left out, as empty in the training rows: {', '.join(empty)}" if empty else ""
-        return self._apply(columns, len(X))
+        return self
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        return self._apply(_arrays(X), len(X))
-
-    def _apply(self, columns: dict[str, Any], rows: int) -> pd.DataFrame:
-        cleaned = {name: rule.apply(columns[name]) for name, rule in self.rules_.items()}
-        return pd.DataFrame(cleaned, pd.RangeIndex(rows), copy=False)
+    def apply(self, columns: Columns) -> Columns:
+        cleaned = {name: rule.apply(columns.arrays[name]) for name, rule in self.rules_.items()}
+        return Columns(cleaned, columns.rows)
 
 
 class _Numbers:
@@ -98,32 +126,39 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.scale = scale
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        self.fit_transform(X)
-        return self
+        return self.learn(Columns.of(X))
 
-    def fit_transform(self, X: pd.DataFrame, y: Any = None) -> Array:
-        columns = _arrays(X)
-        self.numeric_ = [name for name, values in columns.items() if not isinstance(values, pd.Categorical)]
+    def transform(self, X: pd.DataFrame) -> Array:
+        return self.apply(Columns.of(X))
+
+    def learn(self, columns: Columns) -> Self:
         self.dummies_: dict[str, tuple[pd.Index, Array]] = {}
-        for name, values in columns.items():
+        for name, values in columns.arrays.items():
             if isinstance(values, pd.Categorical):
                 seen = np.flatnonzero(np.bincount(values.codes[values.codes >= 0]))
                 self.dummies_[name] = values.categories, seen[1:] if len(seen) == 2 else seen
+        self.numeric_ = [name for name in columns.arrays if name not in self.dummies_]
         self.origins_ = self.numeric_ + [name for name, (_, codes) in self.dummies_.items() for _ in codes]
-        encoded = self._encode(columns, len(X))
-        numbers = encoded[:, : len(self.numeric_)]
+        numbers = self._numbers(columns)
         if self.scale == "none":
             self.offset_, spread = np.zeros(numbers.shape[1]), np.ones(numbers.shape[1])
         elif self.scale == "minmax":
             self.offset_, spread = numbers.min(axis=0), np.ptp(numbers, axis=0)
         else:
-            self.offset_, spread = numbers.mean(axis=0), numbers.std(axis=0)
+            self.offset_, spread = _mean_and_deviation(numbers)
         # Rounding leaves a constant column a tiny spread, which must not be blown up.
         self.spread_ = np.where(spread > 1e-12 * np.abs(self.offset_), spread, 1.0)
-        return self._scale(encoded)
+        return self
 
-    def transform(self, X: pd.DataFrame) -> Array:
-        return self._scale(self._encode(_arrays(X), len(X)))
+    def apply(self, columns: Columns) -> Array:
+        numbers = (self._numbers(columns) - self.offset_) / self.spread_
+        if not (finite := np.isfinite(numbers).all(axis=0) & np.isfinite(self.spread_)).all():
+            raise ValueError(f"column {self.numeric_[finite.argmin()]!r} has missing or too large values")
+        dummies = [
+            _codes(columns.arrays[name], levels)[:, None] == codes
+            for name, (levels, codes) in self.dummies_.items()
+        ]
+        return np.ascontiguousarray(np.hstack([numbers, *dummies]))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         taken = set(self.numeric_)
@@ -132,35 +167,16 @@ class Encoder(TransformerMixin, BaseEstimator):
         ]
         return np.array([*self.numeric_, *(claim_name(name, taken) for name in dummies)], dtype=object)
 
-    def _encode(self, columns: dict[str, Any], rows: int) -> Array:
-        blocks = [columns[name][:, None] for name in self.numeric_]
-        blocks += [
-            _codes(columns[name], levels)[:, None] == codes for name, (levels, codes) in self.dummies_.items()
-        ]
-        return np.hstack([np.empty((rows, 0)), *blocks])
-
-    def _scale(self, encoded: Array) -> Array:
-        numbers = encoded[:, : len(self.numeric_)]
-        numbers -= self.offset_
-        numbers /= self.spread_
-        if not (finite := np.isfinite(numbers).all(axis=0) & np.isfinite(self.spread_)).all():
-            raise ValueError(f"column {self.numeric_[finite.argmin()]!r} has missing or too large values")
-        return encoded
+    def _numbers(self, columns: Columns) -> Array:
+        by_column = [columns.arrays[name] for name in self.numeric_]
+        return np.reshape(by_column, (len(by_column), columns.rows)).T
 
 
-def _arrays(frame: pd.DataFrame) -> dict[str, Any]:
-    """Each column as floats or as a Categorical."""
-    arrays: dict[str, Any] = {}
-    for position, name in enumerate(frame.columns):
-        # Making a Series of each column would cost more than all else in this file.
-        values = frame._get_column_array(position)  # type: ignore[operator]
-        if isinstance(values, pd.Categorical):
-            arrays[name] = values
-        else:
-            arrays[name] = (
-                np.asarray(values, float) if values.dtype.kind in "biuf" else pd.Categorical(values)
-            )
-    return arrays
+def _mean_and_deviation(numbers: Array) -> tuple[Array, Array]:
+    """Rounded as StandardScaler rounds: the last bit can move a value across the edge of a booster's bin."""
+    mean, rows = numbers.mean(axis=0), len(numbers)
+    centred = numbers - mean
+    return mean, np.sqrt(((centred**2).sum(axis=0) - centred.sum(axis=0) ** 2 / rows).clip(0) / rows)
 
 
 def _codes(values: pd.Categorical, levels: pd.Index) -> Array:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import get_tags
 
 from hfsweep.evaluation.metrics import Array
-from hfsweep.evaluation.preparation import Encoder
+from hfsweep.evaluation.preparation import Columns, Encoder
 from hfsweep.learners.building import build_selector
 from hfsweep.spec.step import Step
 
@@ -65,20 +65,26 @@ class Plugin(TransformerMixin, BaseEstimator):
 
 
 def fit_selectors(
-    selectors: Sequence[Step], training: pd.DataFrame, y: Array, random_state: int
-) -> tuple[list[tuple[str, Any]], pd.DataFrame]:
+    selectors: Sequence[Step], training: Columns, y: Array, random_state: int
+) -> tuple[list[tuple[str, Any]], Columns]:
     """The fitted selectors as named pipeline steps, and the training rows as they leave the last."""
     fitted = []
     for position, step in enumerate(selectors, 1):
-        if training.columns.empty:
+        if not training.arrays:
             break
         selector = build_selector(step, random_state)
         if step.is_plugin:
             selector = Plugin(selector)
             np.random.seed(random_state)  # In case it draws from there.
-        training = selector.fit_transform(training, y)
+        training = Columns.of(selector.fit_transform(training.frame, y))
         fitted.append((f"select_{position}", selector))
     return fitted, training
+
+
+def apply_selectors(fitted: Sequence[tuple[str, Any]], columns: Columns) -> Columns:
+    for _, selector in fitted:
+        columns = Columns.of(selector.transform(columns.frame))
+    return columns
 
 
 def describe_selection(

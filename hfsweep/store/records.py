@@ -67,7 +67,7 @@ def _scores(held_out: dict[str, Array], score_kind: str) -> dict[str, Any]:
     y, predicted = held_out["y_true"], held_out["y_pred"]
     metrics = cell_metrics(y, predicted, held_out["score"], held_out["fold"], score_kind)
     counts = dict(zip(COUNTS, map(int, confusion(y, predicted, np.ones(len(y)))), strict=True))
-    defined = {name: float(value) for name, value in metrics.items() if not np.isnan(value)}
+    defined = {name: value for name, value in metrics.items() if not np.isnan(value)}
     return {"score_kind": score_kind, **defined, **counts}
 
 

@@ -8,13 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from simulated_run import chances, simulated_run
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from hfsweep.analysis import predictions
 from hfsweep.analysis.external import external_intervals
 from hfsweep.analysis.intervals import candidate_intervals, limits, wilson
 from hfsweep.analysis.summary import summarize
-from hfsweep.evaluation.metrics import METRICS, rank_metrics
+from hfsweep.evaluation.metrics import METRICS
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 
@@ -130,16 +129,6 @@ def test_an_external_cohort_gets_the_plain_binomial_interval(y, rng):
 def test_wilson_is_scipys(hits, misses):
     expected = binomtest(hits, hits + misses).proportion_ci(method="wilson")
     assert wilson(hits / (hits + misses), hits + misses) == pytest.approx(expected, abs=1e-6)
-
-
-@quick
-@given(st.lists(st.tuples(st.booleans(), st.integers(0, 4), st.integers(0, 3)), max_size=30))
-def test_weighted_rank_metrics_are_scikit_learns(rows):
-    y, score, weight = np.array([(0, 2, 1), (1, 2, 1), *rows]).T
-    found = rank_metrics(y, score, np.array([weight, 2 * weight], float))
-    assert found["roc_auc"] == pytest.approx([roc_auc_score(y, score, sample_weight=weight)] * 2)
-    expected = average_precision_score(y, score, sample_weight=weight)
-    assert found["average_precision"] == pytest.approx([expected] * 2)
 
 
 @quick

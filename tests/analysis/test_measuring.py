@@ -2,16 +2,28 @@
 
 import numpy as np
 import pytest
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import cell_metrics
+from hfsweep.evaluation.metrics import RANK_METRICS, cell_metrics, rank_metrics, ranked_together
 
 
 def random_cell(rng, rows, folds=1, digits=9, prevalence=0.4, kind="probability"):
     y, score = (rng.random(rows) < prevalence).astype(int), rng.random(rows).round(digits)
     return HeldOut(0, kind, np.arange(rows), rng.integers(folds, size=rows), y, (score > 0.5) * 1, score)
+
+
+def on_repeated_rows(cell, counts):
+    """Folds are pooled if they are for the whole cell. One that is left with one class has no say."""
+    drawn = cell.take(np.repeat(np.arange(len(counts)), counts))
+    figures = cell_metrics(drawn.y, drawn.predicted, drawn.score, 0 * drawn.fold, cell.score_kind)
+    parts = [np.repeat(rows, counts[rows]) for rows in ranked_together(cell.y, cell.fold)]
+    if len(parts) > 1:
+        ranked = [
+            rank_metrics(cell.y[rows], cell.score[rows]) for rows in parts if len(set(cell.y[rows])) == 2
+        ]
+        figures |= {name: np.mean([each[name] for each in ranked] or np.nan) for name in RANK_METRICS}
+    return figures
 
 
 @pytest.mark.parametrize("resamples", [1, 120])
@@ -35,15 +47,7 @@ def test_every_metric_equals_that_of_the_cell_alone(shapes, resamples):
     ]
     together = measure(cells, np.concatenate(weights))
     for position, (cell, own) in enumerate(zip(cells, weights, strict=True)):
-        alone = cell_metrics(cell.y, cell.predicted, cell.score, cell.fold, cell.score_kind, own.T)
-        assert list(together) == list(alone)
-        for name, values in alone.items():
-            np.testing.assert_allclose(together[name][position], values, rtol=0, atol=1e-12, err_msg=name)
-
-
-def test_weighted_areas_equal_scikit_learns():
-    rng = np.random.default_rng(0)
-    cell, weights = random_cell(rng, 80, digits=1), rng.poisson(size=80) * 1.0
-    found = measure([cell], weights[:, None], ["roc_auc"])
-    for name, score in (("roc_auc", roc_auc_score), ("average_precision", average_precision_score)):
-        assert found[name].item() == pytest.approx(score(cell.y, cell.score, sample_weight=weights))
+        for resample in np.flatnonzero(own.any(axis=0))[::7]:
+            expected = on_repeated_rows(cell, own[:, resample].astype(int))
+            found = {name: values[position, resample] for name, values in together.items()}
+            assert found == pytest.approx(expected, abs=1e-12, nan_ok=True)

@@ -8,6 +8,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from hfsweep.analysis.measuring import measure
+from hfsweep.analysis.predictions import HeldOut
 from hfsweep.evaluation.metrics import METRICS, cell_metrics, one_metric
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
@@ -45,15 +47,13 @@ def test_every_metric_equals_scikit_learns(table):
     fold = np.zeros(len(y), int)
     plain = reference(y, predicted, score)
     assert set(plain) == set(METRICS)
-    ours = {
-        name: float(value) for name, value in cell_metrics(y, predicted, score, fold, "probability").items()
-    }
+    ours = cell_metrics(y, predicted, score, fold, "probability")
     assert ours == pytest.approx(plain, abs=1e-9, nan_ok=True)
     assert {name: one_metric(name, y, predicted, score) for name in METRICS} == pytest.approx(
         plain, abs=1e-9, nan_ok=True
     )
-    weighted = cell_metrics(y, predicted, score, fold, "probability", weight.astype(float))
-    assert {name: float(value) for name, value in weighted.items()} == pytest.approx(
+    weighted = measure([HeldOut(0, "probability", fold, fold, y, predicted, score)], 1.0 * weight[:, None])
+    assert {name: value.item() for name, value in weighted.items()} == pytest.approx(
         reference(y, predicted, score, weight), abs=1e-9, nan_ok=True
     )
 

@@ -22,6 +22,9 @@ from sklearn.tree import DecisionTreeClassifier
 from support import run_inline, toy_frame
 from xgboost import XGBClassifier
 
+from hfsweep.evaluation.folds import Sample
+from hfsweep.plan import make_plan
+
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning", "ignore::UserWarning"
 )
@@ -155,3 +158,12 @@ def test_preparing_before_the_split_is_just_that(tmp_path):
     train, test = FOLDS[0]
     expected = LogisticRegression().fit(everything[train], Y[train]).predict_proba(everything[test])[:, 1]
     np.testing.assert_allclose(run.predictions.query("fold == 0").score, expected, atol=1e-6)
+
+
+def test_a_prepared_fold_equals_scikit_learns_to_the_last_bit():
+    (candidate,) = make_plan(sweep()).candidates
+    sample = Sample(candidate.dataset, candidate.recipe.protocol, (), SEED)
+    for fold in map(sample.fold, range(3)):
+        ours, theirs = fold.prepared(()), preparation().fit(X.iloc[fold.train])
+        np.testing.assert_array_equal(ours.X, theirs.transform(X.iloc[fold.train]))
+        np.testing.assert_array_equal(ours.X_held_out, theirs.transform(X.iloc[fold.test]))
