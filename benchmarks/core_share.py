@@ -22,6 +22,7 @@ PLACES = {
         "predict_with_score ",
         "learners/shortcuts",
         "learners/boosters",
+        "learners/ensembles",
         "selectors/",
     ],
     "Optuna": ["optuna/"],

@@ -13,6 +13,8 @@ GENERATED = {"name": "generated", "path": "generated.csv", "target": "event"}
 WORKLOADS = {
     "tuned-cleveland": {"datasets": ["cleveland"], "learners": COSTLY + CHEAP, "seeds": 5},
     "tuned-framingham": {"datasets": ["framingham"], "learners": COSTLY + CHEAP, "seeds": 2},
+    # No shortcut was chosen or adjusted on this data set. Keep it so.
+    "tuned-unseen": {"datasets": ["heart_failure"], "learners": COSTLY + CHEAP, "seeds": 5},
     "tuned-50000": {
         "datasets": [GENERATED],
         "learners": ["random_forest", "xgboost", "lightgbm", "catboost", "logistic", "decision_tree"],

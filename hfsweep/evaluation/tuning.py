@@ -113,9 +113,11 @@ class Search:
             learner = fit_learner(build_learner(self.step, self.fit_seed, params), own.X, own.y, own.weights)
             yield predict_with_score(learner, own.X_held_out)
             return
-        params = seeded(learner_params(self.step, params), self.fit_seed)
-        sizes = self.sizes or [params.get(self.size_name, self.default_size)]
-        for score in self.record.shortcut(params, problem, sizes, self.tuning.metric):
+        given = seeded(learner_params(self.step, params), self.fit_seed)
+        settings, sizes = self.record.in_strides(
+            given, self.sizes or [given.get(self.size_name, self.default_size)]
+        )
+        for score in self.record.shortcut(settings, problem, sizes, self.tuning.metric):
             yield score > 0.5, score
 
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from hfsweep.learners import boosters, shortcuts
+from hfsweep.learners import boosters, ensembles, shortcuts
 from hfsweep.learners.record import Cost, Learner
 from hfsweep.plugins import resolve
 from hfsweep.spec.step import Choices, Range, Space, Step
 
 LEARNING_RATE = Range(0.02, 0.3, log=True)
 ROUNDS = Range(20, 400, log=True)
+BOOSTING_RATE = "learning_rate", 0.1
 
 LEARNERS = {
     "baseline": Learner("Always the commoner class", "sklearn.dummy:DummyClassifier", Cost(0.001, 0)),
@@ -72,7 +73,7 @@ LEARNERS = {
             "max_features": Range(0.1, 0.6),
         },
         size=("n_estimators", 100),
-        shortcut=shortcuts.small_forest,
+        shortcut=ensembles.forest,
     ),
     "gradient_boosting": Learner(
         "scikit-learn's gradient boosting",
@@ -86,7 +87,8 @@ LEARNERS = {
             "max_features": Range(0.1, 0.6),
         },
         size=("n_estimators", 100),
-        shortcut=boosters.scikit_learn_rounds,
+        rate=BOOSTING_RATE,
+        shortcut=ensembles.boosting,
     ),
     "xgboost": Learner(
         "XGBoost",
@@ -103,6 +105,7 @@ LEARNERS = {
         },
         {"n_jobs": 1},
         size=("n_estimators", 100),
+        rate=BOOSTING_RATE,
         shortcut=boosters.xgboost_rounds,
         synonyms=boosters.xgboost_names,
     ),
@@ -120,6 +123,7 @@ LEARNERS = {
         },
         boosters.LIGHTGBM_DEFAULTS,
         size=("n_estimators", 100),
+        rate=BOOSTING_RATE,
         shortcut=boosters.lightgbm_rounds,
         synonyms=boosters.lightgbm_names,
     ),
@@ -136,6 +140,7 @@ LEARNERS = {
         },
         {"thread_count": 1, "allow_writing_files": False, "verbose": False},
         size=("iterations", 1000),
+        rate=BOOSTING_RATE,
         shortcut=boosters.catboost_rounds,
         synonyms=boosters.catboost_names,
     ),
@@ -150,6 +155,7 @@ LEARNERS = {
             "max_iter": Range(10, 200, log=True),
         },
         size=("max_iter", 200),
+        rate=("learning_rate_init", 0.02),
         shortcut=shortcuts.epochs,
     ),
     "rprop_mlp": Learner(

@@ -14,26 +14,11 @@ from hfsweep.learners.record import Problem
 # LightGBM's parameters that leave its binned data as it is.
 LIGHTGBM_TREE_PARAMETERS = {
     *("learning_rate", "num_leaves", "max_depth", "min_child_samples", "min_child_weight", "min_split_gain"),
-    *(
-        "subsample",
-        "subsample_freq",
-        "colsample_bytree",
-        "reg_alpha",
-        "reg_lambda",
-        "feature_fraction_bynode",
-    ),
+    *("subsample", "subsample_freq", "colsample_bytree", "feature_fraction_bynode"),
+    *("reg_alpha", "reg_lambda"),
 }
 LIGHTGBM_DEFAULTS = {"n_jobs": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1}
-TRANSLATED = {
-    "random_state",
-    "n_estimators",
-    "learning_rate",
-    "max_depth",
-    "min_samples_leaf",
-    "max_features",
-    "subsample",
-}
-CATBOOST_PATIENCE = 40
+CATBOOST_PATIENCE = 20
 CATBOOST_SYNONYMS = {
     "iterations": ("n_estimators", "num_boost_round", "num_trees"),
     "learning_rate": ("eta",),
@@ -42,38 +27,6 @@ CATBOOST_SYNONYMS = {
     "border_count": ("max_bin",),
     "random_state": ("random_seed",),
 }
-
-
-def scikit_learn_rounds(
-    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
-) -> Iterator[Array]:
-    """LightGBM grows much the same trees many times faster, and stands in where the settings translate."""
-    from sklearn.ensemble import GradientBoostingClassifier
-
-    share, leaf = params.get("max_features", 1.0), params.get("min_samples_leaf", 1)
-    depth = params.get("max_depth", 3)
-    if (
-        set(params) <= TRANSLATED
-        and isinstance(share, float)
-        and isinstance(leaf, int)
-        and depth in range(1, 13)
-    ):
-        translated = {
-            "random_state": params["random_state"],
-            "learning_rate": params.get("learning_rate", 0.1),
-            "max_depth": depth,
-            "num_leaves": 2**depth,
-            "min_child_samples": leaf,
-            "feature_fraction_bynode": share,
-            "subsample": params.get("subsample", 1.0),
-            "subsample_freq": 1,
-        }
-        yield from lightgbm_rounds(LIGHTGBM_DEFAULTS | translated, problem, sizes, metric)
-        return
-    model = GradientBoostingClassifier(**{**params, "warm_start": True})
-    for size in sizes:
-        model.n_estimators = size
-        yield model.fit(problem.X, problem.y, problem.weights).predict_proba(problem.X_held_out)[:, 1]
 
 
 def xgboost_rounds(
@@ -122,15 +75,15 @@ def lightgbm_rounds(
         ("lightgbm", repr((sorted(binning.items()), by_class))), lambda: binned().construct()
     )
     training.params = dict(binning)  # A booster leaves its parameters there, and the next would inherit them.
-    booster, margin = lightgbm.Booster(settings, training), 0.0
-    # Other kinds of boosting reweigh their earlier trees.
-    adds_up = settings.get("boosting_type", "gbdt") == "gbdt"
+    booster, margin = lightgbm.Booster(settings, training), np.zeros(len(problem.y_held_out))
     for done, size in pairwise([0, *sizes]):
         for _ in range(done, size):
             booster.update()
-        first = done if adds_up else 0
-        margin = adds_up * margin + booster.predict(problem.X_held_out, first, raw_score=True, num_threads=1)
-        yield expit(margin)
+        if settings.get("boosting_type", "gbdt") == "gbdt":
+            margin += booster.predict(problem.X_held_out, done, raw_score=True, num_threads=1)
+            yield expit(margin)
+        else:  # Other kinds reweigh their earlier trees.
+            yield np.asarray(booster.predict(problem.X_held_out, num_threads=1))
 
 
 def catboost_rounds(
@@ -148,9 +101,8 @@ def catboost_rounds(
     # CatBoost cannot be paused between rounds, so its own early stopping ends the fit.
     stopping = {"eval_set": held_out, "early_stopping_rounds": CATBOOST_PATIENCE} if len(sizes) > 1 else {}
     watched = {"eval_metric": "AUC"} if metric in RANK_METRICS else {}
-    model = catboost.CatBoostClassifier(
-        **{**watched, **params, "iterations": sizes[-1], "use_best_model": False}
-    )
+    settings = {**watched, **params}
+    model = catboost.CatBoostClassifier(**settings | {"iterations": sizes[-1], "use_best_model": False})
     model.fit(training, **stopping)
     for size in [size for size in sizes if size <= model.tree_count_] or [model.tree_count_]:
         yield np.asarray(model.predict_proba(held_out, ntree_end=size, thread_count=1)[:, 1])

@@ -14,8 +14,8 @@ from hfsweep.learners.record import Problem
 from hfsweep.selectors import selector_class
 from hfsweep.spec.step import Step
 
-# For these, `predict` only repeats the work of scoring.
 LIBRARIES = {"sklearn", "xgboost", "lightgbm", "catboost"}
+# For these, `predict` only repeats the work of scoring.
 PREDICT_BY_PROBABILITY = {
     *("LogisticRegression", "GaussianNB", "KNeighborsClassifier", "DecisionTreeClassifier", "MLPClassifier"),
     *("RandomForestClassifier", "XGBClassifier", "LGBMClassifier", "CatBoostClassifier"),

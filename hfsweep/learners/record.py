@@ -9,6 +9,10 @@ import numpy as np
 from hfsweep.evaluation.metrics import Array
 from hfsweep.spec.step import Space
 
+FEWEST_STRIDES = 3
+NO_STRIDES = (("solver", "lbfgs"), ("booster", "dart"), ("boosting_type", "dart"), ("boosting_type", "rf"))
+"""With these settings the rounds do not add up to a path."""
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -72,9 +76,24 @@ class Learner:
     """Set unless the user says otherwise. Everything else is the library's default."""
     size: tuple[str, int] | None = None
     """The parameter that counts trees or rounds, and the library's default for it."""
+    rate: tuple[str, float] | None = None
+    """The parameter that scales each round's step, and how far tuning may raise it to save rounds."""
     shortcut: Shortcut | None = None
     """A cheaper stand-in for fitting, used on tuning folds only."""
     kept_share: float = 0.15
     """The share of trials that go on to the next inner fold."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""
+
+    def in_strides(
+        self, params: Mapping[str, Any], sizes: Sequence[int]
+    ) -> tuple[Mapping[str, Any], Sequence[int]]:
+        """Settings that follow much the same path in fewer rounds: k at rate r go as far as one at k × r."""
+        name, longest = self.rate or ("", 0.0)
+        if not params.get(name) or any(params.get(key) == value for key, value in NO_STRIDES):
+            return params, sizes
+        stride = min(longest / params[name], sizes[0] / FEWEST_STRIDES)
+        fewer = [round(size / stride) for size in sizes]
+        if stride <= 1 or len(set(fewer)) < len(sizes):
+            return params, sizes
+        return {**params, name: params[name] * stride}, fewer

@@ -9,7 +9,6 @@ import numpy as np
 from hfsweep.evaluation.metrics import Array
 from hfsweep.learners.record import Problem
 
-TUNING_TREES = 24
 SHARED_NEIGHBOURS = 50
 WHOLE_KERNEL_ROWS = 4_000
 
@@ -66,50 +65,9 @@ def whole_kernel(
     # exp(-γ|a - b|²), with the whole exponent from one matrix product.
     squares, ones = -gamma * (X**2).sum(axis=1, keepdims=True), np.ones((len(y), 1))
     kernel = np.hstack([2 * gamma * X, squares, ones]) @ np.hstack([X, ones, squares]).T
-    svm = SVC(**{**params, "kernel": "precomputed"}).fit(np.exp(kernel, out=kernel), y, problem.weights)
-    yield expit(rbf_kernel(problem.X_held_out, X[svm.support_], gamma) @ svm.dual_coef_[0] + svm.intercept_)
-
-
-def small_forest(
-    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
-) -> Iterator[Array]:
-    """A few trees rank settings much as many do. They are grown without a forest's overhead."""
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-    from sklearn.utils.class_weight import compute_sample_weight
-
-    settings = {"max_features": "sqrt", **params}
-    for of_the_forest in ("n_estimators", "n_jobs", "oob_score", "verbose", "warm_start"):
-        settings.pop(of_the_forest, None)
-    bootstrap, share = settings.pop("bootstrap", True), settings.pop("max_samples", None)
-    rows = len(problem.y)
-    drawn = rows if share is None else share if isinstance(share, int) else max(1, int(share * rows))
-    weights = np.ones(rows) if problem.weights is None else problem.weights
-    if by_class := settings.pop("class_weight", None):
-        weights = weights * compute_sample_weight(
-            by_class if isinstance(by_class, dict) else "balanced", problem.y
-        )
-    random = settings["random_state"] = np.random.RandomState(settings["random_state"])
-    # On a 0/1 label, squared error is half the Gini impurity, and a regressor has no classes to check.
-    if settings.get("criterion", "gini") == "gini":
-        halved = {name: settings.get(name, 0) / 2 for name in ("ccp_alpha", "min_impurity_decrease")}
-        tree = DecisionTreeRegressor(**settings | halved | {"criterion": "squared_error"})
-    else:
-        tree = DecisionTreeClassifier(**settings)
-    X, X_held_out, y = problem.once(
-        "trees",
-        lambda: (
-            np.asfortranarray(problem.X, "f4"),
-            np.ascontiguousarray(problem.X_held_out, "f4"),
-            1.0 * problem.y,
-        ),
+    # Margins grow with C × γ up to about 1, and the solver need only be accurate beside them.
+    tolerance = np.clip(params.get("C", 1.0) * gamma, 1e-3, 0.1)
+    svm = SVC(**{"tol": tolerance, **params, "kernel": "precomputed"}).fit(
+        np.exp(kernel, out=kernel), y, problem.weights
     )
-    total, grown = np.zeros(len(X_held_out)), 0
-    for size in sizes:
-        while grown < (size if len(sizes) > 1 else min(size, TUNING_TREES)):
-            counts = weights
-            if bootstrap:
-                draws = np.searchsorted(weights.cumsum(), random.random_sample(drawn) * weights.sum())
-                counts = np.bincount(draws.clip(max=rows - 1), minlength=rows).astype(float)
-            total += tree.fit(X, y, counts, check_input=False).tree_.predict(X_held_out)[:, -1]
-            grown += 1
-        yield total / grown
+    yield expit(rbf_kernel(problem.X_held_out, X[svm.support_], gamma) @ svm.dual_coef_[0] + svm.intercept_)

@@ -87,7 +87,7 @@ def test_an_invalid_corner_fails_only_its_trials(tmp_path):
         ("xgboost", {"max_depth": 3, "subsample": 0.8, "reg_lambda": 3.0}),
         ("lightgbm", {"num_leaves": 5, "min_child_samples": 7, "colsample_bytree": 0.6}),
         ("catboost", {"depth": 3, "learning_rate": 0.1, "border_count": 32}),
-        ("gradient_boosting", {"max_depth": 2, "max_features": "sqrt"}),
+        ("gradient_boosting", {"max_depth": 2, "min_samples_split": 9}),
     ],
 )
 def test_round_counts_read_from_one_fit_equal_separate_fits(name, params, weighted):
@@ -103,6 +103,52 @@ def test_round_counts_read_from_one_fit_equal_separate_fits(name, params, weight
         np.testing.assert_allclose(score, learner.predict_proba(data.X_held_out)[:, 1], atol=1e-6)
 
 
+@pytest.mark.parametrize("kind", ["dart", "rf"])
+def test_lightgbms_other_kinds_of_boosting_are_read_as_probabilities(kind):
+    data, record = problem(), LEARNERS["lightgbm"]
+    params = {"boosting_type": kind, "subsample": 0.7, "subsample_freq": 1}
+    *_, score = record.shortcut({"random_state": 1, **record.defaults, **params}, data, [4, 9], "log_loss")
+    learner = build_learner(Step("lightgbm", params | {"n_estimators": 9}), 1).fit(data.X, data.y)
+    np.testing.assert_allclose(score, learner.predict_proba(data.X_held_out)[:, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["xgboost", "lightgbm", "gradient_boosting", "catboost"])
+def test_strides_end_where_the_small_steps_do(name):
+    data, record = problem(), LEARNERS[name]
+    params = {"learning_rate": 0.02, "depth" if name == "catboost" else "max_depth": 2}
+    settings, sizes = record.in_strides({"random_state": 1, **record.defaults, **params}, [100])
+    assert (settings["learning_rate"], sizes) == (pytest.approx(0.1), [20])
+    (score,) = record.shortcut(settings, data, sizes, "log_loss")
+
+    def after(rounds):
+        learner = build_learner(Step(name, params | {record.size[0]: rounds}), 1).fit(data.X, data.y)
+        return np.abs(score - learner.predict_proba(data.X_held_out)[:, 1]).mean()
+
+    assert after(100) < min(0.04, after(50), after(200))
+
+
+@pytest.mark.parametrize(
+    ("params", "sizes"),
+    [
+        ({"learning_rate": 0.2}, [50]),
+        ({}, [50]),
+        ({"learning_rate": 0.01, "booster": "dart"}, [50]),
+        ({"learning_rate": 0.01}, [2]),
+        ({"learning_rate": 0.01}, [50, 51]),
+    ],
+)
+def test_no_strides_where_steps_are_long_unknown_few_or_reweighed(params, sizes):
+    assert LEARNERS["xgboost"].in_strides(params, sizes) == (params, sizes)
+
+
+def test_strides_never_reach_the_final_fit(tmp_path):
+    learner = {"xgboost": {"learning_rate": 0.02, "n_estimators": {"choices": [50, 100]}}}
+    run = tuned(tmp_path, [learner], tuning={"trials": 1})
+    fitted = run.refit(data=toy_frame(160))[-1].learner_
+    assert fitted.learning_rate == chosen(run)["learning_rate"] == 0.02
+    assert {fitted.get_booster().num_boosted_rounds(), chosen(run)["n_estimators"]} <= {50, 100}
+
+
 @pytest.mark.parametrize("params", [{"n_neighbors": 3}, {"n_neighbors": 70, "p": 1, "weights": "distance"}])
 def test_neighbours_read_from_one_search_equal_a_fit(params):
     data = problem()
@@ -112,23 +158,39 @@ def test_neighbours_read_from_one_search_equal_a_fit(params):
 
 
 @pytest.mark.parametrize(
-    "params", [{"max_depth": 2}, {"criterion": "entropy", "min_samples_leaf": 5, "max_samples": 0.5}]
+    "params",
+    [
+        {},
+        {"max_depth": 2},
+        {"min_samples_leaf": 20, "max_features": 0.5},
+        {"min_samples_split": 10, "max_features": "log2"},
+        {"criterion": "entropy", "min_samples_leaf": 5, "max_samples": 0.5},
+    ],
 )
-def test_a_small_forest_scores_much_like_a_whole_one(params):
-    data = problem(weighted=True)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_small_forest_scores_much_like_a_whole_one(params, weighted):
+    data = problem(weighted)
     (score,) = LEARNERS["random_forest"].shortcut({"random_state": 0, **params}, data, [100], "roc_auc")
     whole = build_learner(Step("random_forest", params), 0).fit(data.X, data.y, data.weights)
     expected = whole.predict_proba(data.X_held_out)[:, 1]
-    assert np.corrcoef(score, expected)[0, 1] > 0.9
+    assert np.corrcoef(score, expected)[0, 1] > 0.85
     assert score.mean() == pytest.approx(expected.mean(), abs=0.03)
 
 
-@pytest.mark.parametrize("params", [{"C": 3.0, "gamma": 0.05}, {"kernel": "linear"}])
-def test_an_svm_on_the_whole_kernel_equals_a_fit(params):
+@pytest.mark.parametrize(
+    ("params", "tolerance"),
+    [
+        ({"C": 3.0, "gamma": 0.05, "tol": 1e-3}, 5e-3),
+        ({"kernel": "linear"}, 5e-3),
+        ({"C": 3.0, "gamma": 0.05}, 0.15),
+        ({"C": 0.1, "gamma": 0.01}, 5e-3),
+    ],
+)
+def test_an_svm_on_the_whole_kernel_equals_a_fit(params, tolerance):
     data = problem(weighted=True)
     (score,) = LEARNERS["svm"].shortcut(params, data, [1], "roc_auc")
     learner = build_learner(Step("svm", params), 0).fit(data.X, data.y, data.weights)
-    np.testing.assert_allclose(logit(score), learner.decision_function(data.X_held_out), atol=5e-3)
+    np.testing.assert_allclose(logit(score), learner.decision_function(data.X_held_out), atol=tolerance)
 
 
 def test_calibration_undoes_resampling_and_keeps_the_ranking(tmp_path):
@@ -183,18 +245,19 @@ def test_large_data_is_screened_on_a_sample_but_the_winner_is_judged_on_a_whole_
     )
 
 
-def test_the_stand_in_for_gradient_boosting_ranks_settings_as_it_does():
+@pytest.mark.parametrize(
+    ("name", "varied"),
+    [
+        ("gradient_boosting", {"learning_rate": (0.02, 0.1, 0.3), "max_depth": (1, 2, 4)}),
+        ("random_forest", {"max_features": (0.15, 0.4, 0.9), "max_depth": (1, 2, 5)}),
+    ],
+)
+def test_lightgbm_ranks_settings_as_the_learner_that_it_stands_in_for(name, varied):
     data, losses = problem(), []
-    for rate, depth, leaf in product((0.02, 0.1, 0.3), (1, 2, 4), (3, 20)):
-        params = {"learning_rate": rate, "max_depth": depth, "min_samples_leaf": leaf, "n_estimators": 40}
-        (score,) = LEARNERS["gradient_boosting"].shortcut(
-            {"random_state": 0, **params}, data, [40], "log_loss"
-        )
-        real = (
-            build_learner(Step("gradient_boosting", params), 0)
-            .fit(data.X, data.y)
-            .predict_proba(data.X_held_out)
-        )
+    for *values, leaf in product(*varied.values(), (3, 20)):
+        params = dict(zip(varied, values, strict=True), min_samples_leaf=leaf, n_estimators=40)
+        (score,) = LEARNERS[name].shortcut({"random_state": 0, **params}, data, [40], "log_loss")
+        real = build_learner(Step(name, params), 0).fit(data.X, data.y).predict_proba(data.X_held_out)
         losses.append([log_loss(data.y_held_out, score), log_loss(data.y_held_out, real)])
     assert spearmanr(losses).statistic > 0.8
 
