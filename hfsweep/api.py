@@ -54,7 +54,8 @@ def run(
     if cpus is not None and cpus < 1:
         raise InputError("cpus must be at least 1")
     plan = make_plan(sweep, seeds)
-    for card in {dataset.name: dataset.card for dataset in plan.datasets}.values():
+    cards = {(dataset.name, repr(dataset.card["findings"])): dataset.card for dataset in plan.datasets}
+    for card in cards.values():
         if card["findings"]:
             console.print(f"Findings in {card['name']}:")
             print_findings(card, console)

@@ -56,7 +56,8 @@ def findings_section(study: Study) -> Section:
 
 def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
     rows, positives = dataset.card["rows"], dataset.card["positives"]
-    sentences = []
+    alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
+    sentences: list[Sentence] = []
     boards: list[Board | None] = [*dataset.boards] or [None]
     for board in boards:
         about = (
@@ -66,10 +67,9 @@ def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
         if board and len(dataset.boards) > 1:
             about += f"; {validation_text(board.first['protocol'])}"
         opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
+        if alarms and not sentences:
+            opening += [Span("Beware:", "no"), " ", " ".join(alarms[:SPELLED_OUT]), " "]
         sentences.append(opening + (_board(study, dataset, board) if board else ["No result yet."]))
-    alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
-    if alarms:
-        sentences[0] += [" ", Span("Beware:", "no"), " ", " ".join(alarms[:SPELLED_OUT])]
     return sentences
 
 
