@@ -3,8 +3,6 @@
 import gc
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +12,7 @@ from rich.console import Console
 from typer import Argument, Option
 
 from hfsweep.errors import InputError
+from hfsweep.imports import heavy_imports
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -49,17 +48,6 @@ def _settings(header: str | None, **others: object) -> dict[str, Any]:
     return {key: value for key, value in (others | {"header": line}).items() if value is not None}
 
 
-@contextmanager
-def _heavy_imports() -> Iterator[None]:
-    """Searching the libraries' objects for garbage, again and again, takes a tenth of start-up."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 @app.callback(invoke_without_command=True)
 def options(version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
     if version:
@@ -80,7 +68,7 @@ def run(
     report: Annotated[bool, Option(help="Write the report as well as the tables.")] = True,
 ) -> None:
     """Compute what the run's folder lacks, then write the report."""
-    with _heavy_imports():
+    with heavy_imports():
         from hfsweep import api
         from hfsweep.overview import print_failures, print_giveaways
         from hfsweep.report.terminal import print_outcome
@@ -105,7 +93,7 @@ def run(
 @app.command()
 def plan(sweep: SweepName, out: Out = None, seeds: Seeds = None) -> None:
     """Check a sweep and its data, and count cells, fits and what is done."""
-    with _heavy_imports():
+    with heavy_imports():
         from hfsweep.api import run_folder
         from hfsweep.overview import print_plan
         from hfsweep.plan import make_plan

@@ -59,7 +59,10 @@ def _task(expected: dict[str, str], shared: list[Any], batch: bytes) -> Iterator
     if differing := {name: found.get(name) for name in expected if found.get(name) != expected[name]}:
         yield {"node_id": node_id, "node": ray.util.get_node_ip_address(), "differing": differing}
         return
-    from hfsweep.engine import worker
+    from hfsweep.imports import heavy_imports
+
+    with heavy_imports():
+        from hfsweep.engine import worker
 
     yield {"node_id": node_id, "machine": worker.machine()}
     yield from worker.work(shared[0], batch)

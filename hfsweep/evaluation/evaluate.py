@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from hfsweep.evaluation.fitting import fit_fold, fitting, one_quiet_thread
 from hfsweep.evaluation.folds import Fold, Sample
 from hfsweep.evaluation.metrics import confusion
 from hfsweep.evaluation.selection import describe_selection
-from hfsweep.evaluation.units import Batch, FoldResult, Outcome
+from hfsweep.evaluation.units import Batch, FoldResult, Outcome, Work
 from hfsweep.spec.description import as_json
 from hfsweep.spec.protocol import Recipe
 
@@ -22,26 +23,30 @@ MAX_ERROR_LENGTH = 1000
 
 
 def evaluate(dataset: Dataset, batch: Batch) -> Iterator[Outcome]:
-    """An outcome for each unit, fold by fold. A cell that has failed or run out of time is not continued."""
     first = batch.units[0][0].recipe
-    sample = Sample(dataset, first.protocol, first.leaks, batch.seed)
-    spent, stopped = defaultdict[str, float](float), set[str]()
     with one_quiet_thread():
-        for number in sorted({number for _, numbers in batch.units for number in numbers}):
-            scorer = FoldScorer(sample.fold(number))
-            for work, numbers in batch.units:
-                if number not in numbers or work.cell_id in stopped:
-                    continue
-                start, result, error = time.perf_counter(), None, None
-                try:
-                    result = scorer.score(work.recipe)
-                except Exception as failure:  # Not SystemExit: that is how a worker is told to stop.
-                    error = f"{type(failure).__name__}: {failure}"[:MAX_ERROR_LENGTH]
-                seconds = time.perf_counter() - start
-                spent[work.cell_id] += seconds
-                if error or spent[work.cell_id] > work.timeout:
-                    stopped.add(work.cell_id)
-                yield Outcome(work.cell_id, number, seconds, result, error)
+        for seed, units in groupby(batch.units, lambda unit: unit[0].seed):
+            yield from _evaluate_sample(Sample(dataset, first.protocol, first.leaks, seed), list(units))
+
+
+def _evaluate_sample(sample: Sample, units: list[tuple[Work, tuple[int, ...]]]) -> Iterator[Outcome]:
+    """An outcome for each unit, fold by fold. A cell that has failed or run out of time is not continued."""
+    spent, stopped = defaultdict[str, float](float), set[str]()
+    for number in sorted({number for _, numbers in units for number in numbers}):
+        scorer = FoldScorer(sample.fold(number))
+        for work, numbers in units:
+            if number not in numbers or work.cell_id in stopped:
+                continue
+            start, result, error = time.perf_counter(), None, None
+            try:
+                result = scorer.score(work.recipe)
+            except Exception as failure:  # Not SystemExit: that is how a worker is told to stop.
+                error = f"{type(failure).__name__}: {failure}"[:MAX_ERROR_LENGTH]
+            seconds = time.perf_counter() - start
+            spent[work.cell_id] += seconds
+            if error or spent[work.cell_id] > work.timeout:
+                stopped.add(work.cell_id)
+            yield Outcome(work.cell_id, number, seconds, result, error)
 
 
 class FoldScorer:

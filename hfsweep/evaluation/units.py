@@ -1,4 +1,4 @@
-"""The unit of work is one fold of one cell. A batch is units that share prepared folds."""
+"""The unit of work is one fold of one cell. A batch's units of one seed share prepared folds."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ class Work:
 
     cell_id: str
     recipe: "Recipe"
+    seed: int
     timeout: float
     fold_cost: float
     """Estimated seconds for one fold."""
@@ -25,10 +26,9 @@ class Work:
 
 @dataclass(frozen=True)
 class Batch:
-    """Cells that share data, protocol, leaks and seed, each with the folds that this batch computes."""
+    """Cells that share data, protocol and leaks, each with the folds that this batch computes."""
 
     data_id: str
-    seed: int
     fold_count: int
     units: tuple[tuple[Work, tuple[int, ...]], ...]
 

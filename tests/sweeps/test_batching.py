@@ -1,0 +1,40 @@
+"""How cells are cut into tasks changes no result."""
+
+import pandas as pd
+from support import run_inline, toy_frame
+
+from hfsweep.engine import batching
+from hfsweep.plan import make_plan
+
+
+def sweep(seeds):
+    return {
+        "datasets": [{"frame": toy_frame(60), "target": "died"}],
+        "learners": ["naive_bayes", "decision_tree"],
+        "tuning": "none",
+        "validation": {"folds": 2},
+        "seeds": seeds,
+    }
+
+
+def batches_of(seeds):
+    plan = make_plan(sweep(seeds))
+    return batching.make_batches(plan.candidates, set(plan.tables["cells"].cell_id))
+
+
+def test_seeds_share_a_task_only_where_tasks_are_plenty():
+    assert len(batches_of(150)) == 150
+    joined = batches_of(1000)
+    assert len(joined) == batching.FEWEST_JOINED
+    units = [(work.cell_id, fold) for batch in joined for work, folds in batch.units for fold in folds]
+    assert len(units) == len(set(units)) == 1000 * 2 * 2
+
+
+def test_seeds_that_share_a_task_get_the_predictions_that_they_get_alone(tmp_path, monkeypatch):
+    alone = run_inline(sweep(6), tmp_path / "alone")
+    monkeypatch.setattr(batching, "FEWEST_JOINED", 2)
+    assert len(batches_of(6)) == 2
+    joined = run_inline(sweep(6), tmp_path / "joined")
+    pd.testing.assert_frame_equal(
+        *(run.predictions.sort_values(["cell_id", "row"], ignore_index=True) for run in (alone, joined))
+    )
