@@ -55,6 +55,7 @@ class Run:
         """The tables whose files are up to date."""
         self.draws: dict[tuple[str, str], Draws] = {}
         """Of the ranking metric, by data set and candidate; left by computing `summary`, for the report."""
+        self._groups: dict[tuple[str, int | None], list[list[str]]] = {}
         published = self.folder.size(MANIFEST) is not None
         if not (published or self.parts.has_plan):
             raise InputError(f"{self.location} is not a run: it has no {MANIFEST}")
@@ -147,9 +148,14 @@ class Run:
             latest = self._latest if cell_ids is None else self._latest[self._latest.cell_id.isin(cell_ids)]
             yield from self.parts.gather(table, latest, columns)
             return
-        wanted = None if cell_ids is None else pa.array(list(cell_ids), pa.string())
-        for batch in self.folder.read_batches(self._file(table), columns):
-            yield batch if wanted is None else batch.filter(pc.is_in(batch["cell_id"], wanted))
+        file = self._file(table)
+        if cell_ids is None:
+            yield from self.folder.read_batches(file, columns)
+            return
+        wanted, as_array = set(cell_ids), pa.array(list(cell_ids), pa.string())
+        skip = {group for group, held in enumerate(self._cells_by_group(file)) if wanted.isdisjoint(held)}
+        for batch in self.folder.read_batches(file, columns, skip):
+            yield batch.filter(pc.is_in(batch["cell_id"], as_array))
 
     def refit(
         self, candidate: str | None = None, dataset: str | None = None, data: pd.DataFrame | None = None
@@ -168,6 +174,14 @@ class Run:
         if self.manifest["fresh"]:
             latest = latest[latest.computed_by == self.manifest["invocation"]]
         return latest[latest.cell_id.isin(self.cells.cell_id)]
+
+    def _cells_by_group(self, file: str) -> list[list[str]]:
+        """So that reading a large table piece by piece does not go through all of it for every piece."""
+        version = file, self.folder.size(file)  # Another process may have published since.
+        if version not in self._groups:
+            groups = self.folder.read_batches(file, ["cell_id"])
+            self._groups[version] = [group["cell_id"].unique().to_pylist() for group in groups]
+        return self._groups[version]
 
     def _keep_draws(self, dataset: str, candidate: str, draws: Mapping[str, "Draws"]) -> None:
         if (metric := self.manifest["metric"]) in draws:

@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -73,14 +73,17 @@ class Folder:
         with self._reading(name):
             return json.loads(self.read(name))
 
-    def read_batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """At least one, so that an empty table keeps its columns."""
+    def read_batches(
+        self, name: str, columns: Sequence[str] | None = None, skip: Container[int] = ()
+    ) -> Iterator[pa.Table]:
+        """A table for each row group; for an empty file, one that keeps its columns."""
         with self._reading(name), self.fs.open_input_file(self.path(name)) as stream:
             file = pq.ParquetFile(stream, page_checksum_verification=True)
             if not file.num_row_groups:
                 yield file.read(columns)
             for group in range(file.num_row_groups):
-                yield file.read_row_group(group, columns, use_threads=False)
+                if group not in skip:
+                    yield file.read_row_group(group, columns, use_threads=False)
 
     def read_table(self, name: str) -> pa.Table:
         return pa.concat_tables(self.read_batches(name))
