@@ -15,7 +15,8 @@ from hfsweep.learners.record import Problem
 
 TUNING_TREES = 24
 TREE_PARAMETERS = {"random_state", "n_estimators", "max_depth", "min_samples_leaf", "max_features"}
-MOST_LEAVES = 2048
+DEEPEST_FULL_TREE = 11
+"""LightGBM sets memory aside for each leaf that a tree may have, so none has more than a tree this deep."""
 IN_A_BOOTSTRAP = 1 - 1 / math.e
 """The share of the rows that are drawn at least once."""
 FOREST_BINS = 32
@@ -53,20 +54,20 @@ def forest(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], me
 def _lightgbm_trees(shape: Mapping[str, Any], problem: Problem) -> dict[str, Any] | None:
     """The same trees in LightGBM's words. None for what it has no word for, or scikit-learn would refuse."""
     rows, columns = problem.X.shape
-    depth, leaf = shape.get("max_depth"), shape.get("min_samples_leaf", 1)
+    depth = rows if shape.get("max_depth") is None else shape["max_depth"]
+    leaf = shape.get("min_samples_leaf", 1)
     tried: Any = shape.get("max_features")
     if isinstance(tried, float):
         tried = max(1, int(tried * columns))
     elif tried in (None, "sqrt"):
         tried = math.isqrt(columns) if tried else columns
-    counts = (rows if depth is None else depth, leaf, tried)
+    counts = depth, leaf, tried
     if not set(shape) <= TREE_PARAMETERS or not all(isinstance(count, int) and count > 0 for count in counts):
         return None
     return LIGHTGBM_DEFAULTS | {
         "random_state": shape["random_state"],
-        "max_depth": depth or -1,
-        # It sets memory aside for each leaf that a tree may have.
-        "num_leaves": max(2, min(2 ** (depth or MOST_LEAVES), rows // leaf // 2, MOST_LEAVES)),
+        "max_depth": min(depth, rows),
+        "num_leaves": max(2, min(2 ** min(depth, DEEPEST_FULL_TREE), rows // leaf // 2)),
         "min_child_samples": leaf,
         "feature_fraction_bynode": min(1, tried / columns),
         "subsample_freq": 1,

@@ -9,9 +9,13 @@ import numpy as np
 from hfsweep.evaluation.metrics import Array
 from hfsweep.spec.step import Space
 
-FEWEST_STRIDES = 3
+LONGEST_STRIDE = 5
+FEWEST_AT_FIRST, FEWEST_AT_LAST = 3, 20
+"""Rounds left of the smallest and the largest count. Fewer would not average out the sampling of columns."""
 NO_STRIDES = (("solver", "lbfgs"), ("booster", "dart"), ("boosting_type", "dart"), ("boosting_type", "rf"))
 """With these settings the rounds do not add up to a path."""
+OWN_STOPPING = ("early_stopping", "n_iter_no_change")
+"""These count rounds, so with strides a trial would go further than the final fit."""
 
 
 @dataclass(frozen=True)
@@ -89,10 +93,13 @@ class Learner:
         self, params: Mapping[str, Any], sizes: Sequence[int]
     ) -> tuple[Mapping[str, Any], Sequence[int]]:
         """Settings that follow much the same path in fewer rounds: k at rate r go as far as one at k × r."""
-        name, longest = self.rate or ("", 0.0)
-        if not params.get(name) or any(params.get(key) == value for key, value in NO_STRIDES):
+        name, highest = self.rate or ("", 0.0)
+        is_path = not any(params.get(key) == value for key, value in NO_STRIDES)
+        if not (params.get(name) and is_path) or any(map(params.get, OWN_STOPPING)):
             return params, sizes
-        stride = min(longest / params[name], sizes[0] / FEWEST_STRIDES)
+        stride = min(
+            highest / params[name], LONGEST_STRIDE, sizes[0] / FEWEST_AT_FIRST, sizes[-1] / FEWEST_AT_LAST
+        )
         fewer = [round(size / stride) for size in sizes]
         if stride <= 1 or len(set(fewer)) < len(sizes):
             return params, sizes

@@ -133,12 +133,29 @@ def test_strides_end_where_the_small_steps_do(name):
         ({"learning_rate": 0.2}, [50]),
         ({}, [50]),
         ({"learning_rate": 0.01, "booster": "dart"}, [50]),
-        ({"learning_rate": 0.01}, [2]),
-        ({"learning_rate": 0.01}, [50, 51]),
+        ({"learning_rate": 0.01, "early_stopping": True}, [50]),
+        ({"learning_rate": 0.01}, [20]),
+        ({"learning_rate": 0.01}, [100, 101]),
     ],
 )
-def test_no_strides_where_steps_are_long_unknown_few_or_reweighed(params, sizes):
+def test_no_strides_where_they_would_mislead(params, sizes):
     assert LEARNERS["xgboost"].in_strides(params, sizes) == (params, sizes)
+
+
+def test_a_tiny_rate_keeps_a_fifth_of_its_rounds():
+    assert LEARNERS["xgboost"].in_strides({"learning_rate": 0.001}, [1000]) == (
+        {"learning_rate": 0.005},
+        [200],
+    )
+
+
+@pytest.mark.parametrize("name", ["gradient_boosting", "random_forest"])
+def test_a_depth_beyond_reach_is_no_limit(name):
+    huge, none = (
+        next(LEARNERS[name].shortcut({"random_state": 0, "max_depth": depth}, problem(), [3], "roc_auc"))
+        for depth in (10**12, None)
+    )
+    np.testing.assert_array_equal(huge, none)
 
 
 def test_strides_never_reach_the_final_fit(tmp_path):
