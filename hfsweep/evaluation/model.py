@@ -37,7 +37,7 @@ class Model(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Array, y: Any) -> Self:
-        balanced = balance(X, np.asarray(y, dtype=int), self.resample, self.random_state)
+        balanced = balance(np.asarray(X), np.asarray(y, dtype=int), self.resample, self.random_state)
         return self.adopt(fit_learner(clone(self.learner), *balanced))
 
     def adopt(self, fitted: Any) -> Self:
@@ -52,7 +52,7 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def decide(self, X: Array) -> tuple[Array, Array]:
         """A class and a score for each row."""
-        predicted, score = predict_with_score(self.learner_, X)
+        predicted, score = predict_with_score(self.learner_, np.asarray(X))
         if self.calibrator is not None:
             score = self.calibrator.predict(score)
             predicted = score > 0.5

@@ -79,6 +79,9 @@ class Cleaner(TransformerMixin, BaseEstimator):
         cleaned = {name: rule.apply(columns.arrays[name]) for name, rule in self.rules_.items()}
         return Columns(cleaned, columns.rows)
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(list(self.rules_), dtype=object)
+
 
 class _Numbers:
     def __init__(self, present: Array, impute: str, outliers: str, bins: int | list[float] | None) -> None:

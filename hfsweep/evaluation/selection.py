@@ -48,6 +48,9 @@ class Plugin(TransformerMixin, BaseEstimator):
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         return self._frame(self.transformer_.transform(self._input(X)), len(X))
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(list(self.sources_), dtype=object)
+
     def _frame(self, output: Any, rows: int) -> pd.DataFrame:
         if not isinstance(output, pd.DataFrame):
             named = hasattr(self.transformer_, "get_feature_names_out")
@@ -56,6 +59,8 @@ class Plugin(TransformerMixin, BaseEstimator):
         if len(output) != rows:
             raise ValueError(f"the selector turned {rows} rows into {len(output)}")
         frame: pd.DataFrame = output.rename(columns=str).reset_index(drop=True)
+        if len(repeated := frame.columns[frame.columns.duplicated()]):
+            raise ValueError(f"the selector gave more than one column the name {repeated[0]!r}")
         return frame
 
     def _input(self, X: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import json
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesClassifier
@@ -135,3 +136,21 @@ def test_a_transformer_that_cross_fits_is_allowed_to(tmp_path):
     run = run_inline(sweep(datasets=[dataset], selectors=[TargetEncoder()], train_metrics=True), tmp_path)
     right = run.folds.train_tp + run.folds.train_tn
     assert (right / run.folds.train_rows).mean() < 0.68
+
+
+def with_squares(X):
+    return pd.concat([X, X**2], axis=1)
+
+
+def test_a_selector_that_repeats_a_name_fails_and_loses_no_column_unseen(tmp_path):
+    run = run_inline(sweep(selectors=[FunctionTransformer(with_squares)]), tmp_path)
+    assert run.results.error.tolist() == ["ValueError: the selector gave more than one column the name 'age'"]
+
+
+def test_a_refitted_pipeline_names_its_features_and_passes_data_frames(tmp_path):
+    pipeline = run_inline(sweep(selectors=[[SelectKBest(k=3), "correlation"]]), tmp_path).refit()
+    plain = pipeline.predict_proba(toy_frame())
+    encoded = pipeline.set_output(transform="pandas")[:-1].transform(toy_frame())
+    assert list(encoded) == list(pipeline[:-1].get_feature_names_out())
+    assert "age" in encoded
+    np.testing.assert_array_equal(pipeline.predict_proba(toy_frame()), plain)
