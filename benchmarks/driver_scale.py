@@ -57,7 +57,12 @@ def measure(cells: int, settings: int) -> list[Reading]:
         if finished and done >= len(readings) * cells // STEPS:
             readings.append(reading(done))
 
-    with tempfile.TemporaryDirectory() as out, patch.object(Recorder, "add", counted):
+    with (
+        tempfile.TemporaryDirectory() as out,
+        patch.object(Recorder, "add", counted),
+        # Seeds are not joined, so that a task's size is known.
+        patch("hfsweep.engine.batching.FEWEST_JOINED", cells),
+    ):
         run = hfsweep.run(sweep, out, report=False, quiet=True)
         assert (run.results.status == "ok").sum() == done
         return [*readings, reading(done)]

@@ -1,4 +1,4 @@
-"""The sweeps that `speed.py` times. All but `tuned-tree` take the script five minutes on two cores."""
+"""The sweeps that `speed.py` times. All but `tuned-tree` take the script about five minutes on two cores."""
 
 import json
 from pathlib import Path
