@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from hfsweep.data import limits, spelling
+from hfsweep.data.percent import Sizes
 from hfsweep.data.spelling import Floats, Mask
 from hfsweep.data.table import Cells, Table
 from hfsweep.errors import InputError
@@ -17,16 +19,19 @@ LARGEST = 1e30
 FEW_VALUES = 12
 MEASUREMENT = r"[<>≤≥~=]* ?-?[0-9]+([.,][0-9]+)? ?[^0-9]*"  # a number with a unit or a bound
 
+Kind = Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
+
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
+    kind: Kind
     missing: list[Value]
     decimal: str | None = None  # for values that another file leaves in doubt
     yes_no: bool = False
     thousands_points: bool = False  # as in 212.000, which pandas takes for 212
     spellings: dict[str, str] = field(default_factory=dict)  # a folded word -> its commonest spelling
+    sizes: Sizes = field(default_factory=Sizes)
 
     def read(self, table: Table) -> "pd.Series[Any]":
         cells = table[self.name]
@@ -57,7 +62,25 @@ class Column:
                 f"{table.cite(self.name, stray)}, but the column holds numbers. "
                 "Correct it, or leave the cell empty if the value is unknown."
             )
-        return np.where(blank, np.nan, values)
+        values = np.where(blank, np.nan, values)
+        self._refuse_two_scales(table, values)
+        return values
+
+    def _refuse_two_scales(self, table: Table, values: Floats) -> None:
+        has_sign = _has_percent_sign(table[self.name])
+        here, sized = Sizes.of(values, has_sign), np.abs(values) > 0
+        if here.are_fractions_beside(here):
+            offending, others = ~has_sign, "other cells have percentages"
+        elif here.are_fractions_beside(self.sizes):
+            offending, others = ~has_sign, "the development data has percentages"
+        elif self.sizes.are_fractions_beside(here):
+            offending, others = has_sign, "the development data has what look like fractions"
+        else:
+            return
+        raise InputError(
+            f"{table.cite(self.name, offending & sized)}, but {others}. The text 46% is read as 46, while a "
+            "workbook's cell that shows 46% holds 0.46. Write all the values in the same way."
+        )
 
 
 def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_written: bool) -> Column:
@@ -70,7 +93,9 @@ def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_w
     yes_no = bool(np.isin(values[filled & ~words], (0, 1)).all()) and _are_truths(cells.levels.filter(words))
     if yes_no or not words.any():
         points = decimal == "," and bool((cells.comma_numbers > cells.point_numbers).any())
-        return Column(name, "codes" if categorical else "numbers", missing, decimal, yes_no, points)
+        sizes = Sizes.of(values[filled], _has_percent_sign(cells)[filled])
+        kind: Kind = "codes" if categorical else "numbers"
+        return Column(name, kind, missing, decimal, yes_no, points, sizes=sizes)
     if not categorical:
         _refuse_stray_words(table, name, filled, words)
     check_categories(table, name, int(filled.sum()))
@@ -86,6 +111,10 @@ def check_categories(table: Table, name: str, count: int) -> None:
 
 def _blank_among_numbers(cells: Cells, missing: list[Value], decimal: str) -> Mask:
     return cells.blank(missing, decimal) | spelling.among(cells.levels, spelling.DASHES)
+
+
+def _has_percent_sign(cells: Cells) -> Mask:
+    return np.asarray(pc.ends_with(cells.levels, "%"))
 
 
 def _are_truths(words: spelling.Text) -> bool:
