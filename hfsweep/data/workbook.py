@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -49,19 +50,27 @@ def _choose_sheet(
     sheets = [sheet for sheet in map(read, names) if sheet.height]
     if not sheets:
         raise InputError(f"{source} is empty.")
-    fitting = [sheet for sheet in sheets if _has_header(sheet, wanted)] or sheets
-    if len(fitting) > 1:
-        listed = ", ".join(repr(sheet.name) for sheet in fitting)
+    headers = {sheet.name: _possible_headers(sheet) for sheet in sheets}
+    fitting = [sheet for sheet in sheets if names_any(headers[sheet.name], wanted)]
+    if len(choices := fitting or sheets) == 1:
+        return choices[0]
+    listed = ", ".join(repr(sheet.name) for sheet in choices)
+    if fitting:
         raise InputError(f"{source} has several sheets that could be meant: {listed}. Name one as `sheet`.")
-    return fitting[0]
-
-
-def _has_header(sheet: CalamineSheet, wanted: Collection[str]) -> bool:
-    """A code book names the columns too, but down its first column."""
-    return any(
-        names_any(fields[1:], wanted) or (line == 1 and names_any(fields, wanted))
-        for line, fields in islice(_rows(sheet), HEAD_ROWS)
+    column = next(iter(wanted))
+    seen = {field.lower(): field for fields in headers.values() for field in fields}
+    near = get_close_matches(column.lower(), seen, n=1)
+    hint = f" Did you mean {seen[near[0]]!r}?" if near else ""
+    raise InputError(
+        f"{source}: no sheet has a column {column!r}.{hint} Correct it, or give one of {listed} as `sheet`."
     )
+
+
+def _possible_headers(sheet: CalamineSheet) -> list[str]:
+    """A code book names the columns too, but down its first column, which so counts only atop a table."""
+    head = [fields for _, fields in islice(_rows(sheet), HEAD_ROWS)]
+    fullest = max(head, key=lambda fields: sum(map(bool, fields)))
+    return [*head[0][:1], *fullest[:1], *(field for fields in head for field in fields[1:])]
 
 
 def _rows(sheet: CalamineSheet, decimal: str = ".") -> Iterator[Row]:

@@ -121,6 +121,19 @@ def test_workbook_with_a_title_and_a_code_book(tmp_path):
         load_file(path, sheet="Date")
 
 
+@pytest.mark.parametrize("title", [[], ["Ward 7"], ["Exported", "today"]])
+def test_the_sheet_is_found_when_the_target_is_its_first_column(tmp_path, title):
+    path, frame = tmp_path / "ward.xlsx", WARD[["died", *WARD.columns[:-1]]]
+    with pd.ExcelWriter(path) as writer:
+        pd.DataFrame({"column": list(frame), "means": "x"}).to_excel(writer, sheet_name="codes", index=False)
+        frame.to_excel(writer, sheet_name="data", index=False, startrow=2)
+        for column, text in enumerate(title, 1):
+            writer.sheets["data"].cell(1, column, text)
+    assert load_file(path).data_id == CLEAN.data_id
+    with pytest.raises(InputError, match=r"no sheet has a column 'Died'\. Did you mean 'died'\?"):
+        load_file(path, target="Died")
+
+
 def test_workbook_messages_name_the_row_and_the_sheets(tmp_path):
     path = tmp_path / "ward.xlsx"
     with pd.ExcelWriter(path) as writer:
