@@ -220,6 +220,7 @@ def list_built_ins() -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # Not every terminal can show † or µ.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="hfsweep")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import textwrap
 from collections.abc import Iterator
@@ -14,13 +15,15 @@ from hfsweep.data import Dataset, load
 from hfsweep.data.describe import column_summary, outline, plain, print_cards, printable
 from hfsweep.errors import InputError
 from hfsweep.plan.feasibility import check_splits
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import DatasetSpec, Layout
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.source import Source
 
 LARGE = 20_000  # rows, from which one seed is precise enough and a forest is slow
 WIDE = 10  # predictors, from which a selector is worth a look
 FOLDS = 5
+# Messages name a data set's keys, of which these are options of `init`.
+OPTION = re.compile(f"`(target|positive|drop|use|categorical|missing|{'|'.join(Layout.model_fields)})[`:]")
 
 GRID = """\
 selectors:
@@ -69,8 +72,8 @@ def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset]:
     try:
         dataset = load(spec, Path())
     except InputError as error:
-        as_options = " For `init`, a setting is an option, as in --drop COLUMN." if "`" in str(error) else ""
-        raise InputError(f"{error}{as_options}") from None
+        options = ", ".join(f"--{key}" for key in dict.fromkeys(OPTION.findall(str(error))))
+        raise InputError(f"{error} With `init`, use {options}." if options else str(error)) from None
     suspects = [found["column"] for found in dataset.card["findings"] if found["name"] == "gives_label_away"]
     if 0 < len(suspects) < dataset.card["predictors"]:
         spec = spec.model_copy(update={"outcome_columns": suspects})

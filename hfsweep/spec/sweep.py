@@ -133,7 +133,7 @@ class Claim(Model):
     positive: Literal[0, 1] = 1
     average: Literal["binary", "macro", "weighted", "micro"] = "binary"
     headline: StrictBool | list[str] = False
-    fidelity: Literal["stated", "inferred", "assumed"] = "inferred"
+    fidelity: Literal["stated", "inferred", "assumed"] = "assumed"
     note: str = ""
     features: list[Text] | None = None
     feature_scores: dict[Text, Printed] | None = None

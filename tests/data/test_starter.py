@@ -58,6 +58,11 @@ def test_nothing_is_written_for_unusable_data():
     assert not Path("ward.yaml").exists()
 
 
+def test_an_error_names_the_option_that_settles_it():
+    with pytest.raises(InputError, match=r"With `init`, use --positive\.$"):
+        init(ward().assign(died=lambda frame: np.where(frame.died, "dead", "alive")))
+
+
 def test_never_overwrites():
     Path("ward.yaml").write_text("mine")
     with pytest.raises(InputError, match="exists already"):

@@ -160,6 +160,12 @@ def test_data_given_as_a_sweep_points_to_init(project):
     assert "hfsweep init a.csv --target" in cli("run", "a.csv", cwd=project).stderr
 
 
+def test_a_terminal_that_cannot_show_a_character_gets_the_rest(project):
+    done = cli("report", "runs/clinic", cwd=project, env={"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0, done.stderr
+    assert "(? with its leaks)" in " ".join(done.stdout.split())
+
+
 def test_list_names_everything():
     listed = cli("list").stdout.split()
     assert {"framingham", "none", "boruta", "cnn1d", "quick", "full", "papers", "zhou2024"} <= set(listed)
