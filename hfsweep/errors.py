@@ -17,10 +17,16 @@ class InputError(ValueError):
         self.at = at
 
 
+def nearest(name: str, options: Iterable[str]) -> str | None:
+    """The option that `name` may be a slip for, whatever their case."""
+    lowered = {option.lower(): option for option in options}
+    return next((lowered[match] for match in get_close_matches(name.lower(), lowered, n=1)), None)
+
+
 def unknown(kind: str, name: object, valid: Iterable[object]) -> str:
     """Say that `name` is no valid `kind`, with the nearest name that is, or else the valid ones."""
     names = {str(option).lower(): str(option) for option in valid}
-    if nearest := get_close_matches(str(name).lower(), names, n=1):
-        return f"unknown {kind} {name!r}. Did you mean {names[nearest[0]]!r}?"
+    if near := nearest(str(name), names.values()):
+        return f"unknown {kind} {name!r}. Did you mean {near!r}?"
     listed = ", ".join(list(names.values())[:LISTED_NAMES]) + (", ..." if len(names) > LISTED_NAMES else "")
     return f"unknown {kind} {name!r}." + (f" Choose from: {listed}." if names else "")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from hfsweep.data.rows import labelled
 from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
 from hfsweep.data.unusable import names_a_person
-from hfsweep.errors import InputError
+from hfsweep.errors import InputError, nearest
 from hfsweep.spec.dataset import Cohort, DatasetSpec, Layout
 from hfsweep.spec.paths import located
 
@@ -64,8 +63,8 @@ def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], ta
     if absent := [name for name in needed if name not in table.columns]:
         listed = ", ".join(map(repr, absent[:LISTED])) + (", ..." if len(absent) > LISTED else "")
         spare = [name for name in table.columns if name not in needed]
-        near = get_close_matches(absent[0].lower(), [name.lower() for name in spare], n=1)
-        hint = "".join(f" Is {name!r} meant to be {absent[0]!r}?" for name in spare if [name.lower()] == near)
+        near = (nearest(absent[0], spare) or "").lower()
+        hint = "".join(f" Is {name!r} meant to be {absent[0]!r}?" for name in spare if name.lower() == near)
         if absent == [target]:
             raise InputError(
                 f"{table.source} lacks the outcome {target!r}, which an external cohort needs.{hint} "

@@ -19,13 +19,11 @@ LARGEST = 1e30
 FEW_VALUES = 12
 MEASUREMENT = r"[<>≤≥~=]* ?-?[0-9]+([.,][0-9]+)? ?[^0-9]*"  # a number with a unit or a bound
 
-Kind = Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
-
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Kind
+    kind: Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
     missing: list[Value]
     decimal: str | None = None  # for values that another file leaves in doubt
     yes_no: bool = False
@@ -94,8 +92,9 @@ def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_w
     if yes_no or not words.any():
         points = decimal == "," and bool((cells.comma_numbers > cells.point_numbers).any())
         sizes = Sizes.of(values[filled], _has_percent_sign(cells)[filled])
-        kind: Kind = "codes" if categorical else "numbers"
-        return Column(name, kind, missing, decimal, yes_no, points, sizes=sizes)
+        return Column(
+            name, "codes" if categorical else "numbers", missing, decimal, yes_no, points, sizes=sizes
+        )
     if not categorical:
         _refuse_stray_words(table, name, filled, words)
     check_categories(table, name, int(filled.sum()))

@@ -79,10 +79,10 @@ def names_any(fields: list[str], wanted: Collection[str]) -> bool:
 def _find_start(head: list[Row], layout: Layout, wanted: Collection[str]) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header. Titles fill few of the columns."""
     if layout.header is False or isinstance(layout.header, list):
-        return next((index for index, (_, fields) in enumerate(head) if _filled(fields) > 1), 0), False
+        return next((index for index, (_, fields) in enumerate(head) if count_filled(fields) > 1), 0), False
     if layout.header is not None and layout.header is not True:
         return 0, True
-    filled = [_filled(fields) for _, fields in head]
+    filled = [count_filled(fields) for _, fields in head]
     wide = [index for index, count in enumerate(filled) if count > np.median(filled) / 2]
     if naming := [index for index in wide if names_any(head[index][1], wanted)]:
         return naming[0], True
@@ -96,7 +96,7 @@ def _find_start(head: list[Row], layout: Layout, wanted: Collection[str]) -> tup
     return _find_start(head, layout.model_copy(update={"header": False}), wanted)
 
 
-def _filled(fields: list[str]) -> int:
+def count_filled(fields: list[str]) -> int:
     return sum(bool(field.strip(spelling.PADDING)) for field in fields)
 
 

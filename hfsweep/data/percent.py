@@ -23,8 +23,9 @@ class Sizes:
         sizes = np.abs(values)
         percents, bare = (sizes[(sizes > 0) & side] for side in (has_sign, ~has_sign))
         return cls(
-            float(np.median(percents)) if len(percents) else np.nan,
-            *((float(np.median(bare)), float(bare.max())) if len(bare) else ()),
+            percent=float(np.median(percents)) if len(percents) else np.nan,
+            bare=float(np.median(bare)) if len(bare) else np.nan,
+            largest_bare=float(bare.max()) if len(bare) else np.nan,
         )
 
     def are_fractions_beside(self, other: Self) -> bool:

@@ -2,17 +2,16 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from hfsweep.data import limits, spelling
-from hfsweep.data.layout import HEAD_ROWS, Row, build_table, names_any
+from hfsweep.data.layout import HEAD_ROWS, Row, build_table, count_filled, names_any
 from hfsweep.data.table import Table
-from hfsweep.errors import InputError, unknown
+from hfsweep.errors import InputError, nearest, unknown
 from hfsweep.spec.dataset import Layout
 
 
@@ -58,9 +57,8 @@ def _choose_sheet(
     if fitting:
         raise InputError(f"{source} has several sheets that could be meant: {listed}. Name one as `sheet`.")
     column = next(iter(wanted))
-    seen = {field.lower(): field for fields in headers.values() for field in fields}
-    near = get_close_matches(column.lower(), seen, n=1)
-    hint = f" Did you mean {seen[near[0]]!r}?" if near else ""
+    near = nearest(column, chain(*headers.values()))
+    hint = f" Did you mean {near!r}?" if near else ""
     raise InputError(
         f"{source}: no sheet has a column {column!r}.{hint} Correct it, or give one of {listed} as `sheet`."
     )
@@ -69,7 +67,7 @@ def _choose_sheet(
 def _possible_headers(sheet: CalamineSheet) -> list[str]:
     """A code book names the columns too, but down its first column, which so counts only atop a table."""
     head = [fields for _, fields in islice(_rows(sheet), HEAD_ROWS)]
-    fullest = max(head, key=lambda fields: sum(map(bool, fields)))
+    fullest = max(head, key=count_filled)
     return [*head[0][:1], *fullest[:1], *(field for fields in head for field in fields[1:])]
 
 
