@@ -1,0 +1,46 @@
+"""Find the columns that may be known only after the outcome. docs/later-columns.md has the method."""
+
+from collections.abc import Collection
+from math import log
+
+import pandas as pd
+
+from hfsweep.data.guards.later.alone import alone
+from hfsweep.data.guards.later.counter import counter
+from hfsweep.data.guards.later.evidence import Evidence
+from hfsweep.data.guards.later.follow_up import follow_up
+from hfsweep.data.guards.later.one_outcome import one_outcome
+from hfsweep.data.guards.later.sample import sample_of
+from hfsweep.data.guards.later.two_flags import two_flags
+from hfsweep.data.guards.later.two_numbers import two_numbers
+from hfsweep.data.spelling import Codes
+
+DETECTORS = (follow_up, counter, alone, one_outcome, two_flags, two_numbers)  # the first to speak is quoted
+FALSE_ALARMS = 0.05  # for each detector, if every column were as strong as a valid one is allowed to be
+# If so many measurements each have an end with one outcome only, the file compares patients with healthy
+# controls, and any sign of the disease has one outcome only.
+HEALTHY_CONTROLS = 5
+
+
+def later_columns(
+    values: pd.DataFrame, y: Codes, sound: Collection[str] = (), patients: Codes | None = None
+) -> dict[str, str]:
+    """Each column to ask about, with its evidence in a sentence. The `sound` ones are never asked about."""
+    if not 0 < y.sum() < len(y):
+        return {}
+    sample = sample_of(values, y, patients)
+    found = [evidence for detector in DETECTORS for evidence in detector(sample)]
+    asked: dict[str, str] = {}
+    # An answer leaves fewer columns to allow for, which lowers the bar. So lower it now, until it settles.
+    while new := _questions(
+        [one for one in found if one.column not in asked], set(values.columns) - {*sound, *asked}
+    ):
+        asked |= new
+    return {name: asked[name] for name in values.columns if name in asked}
+
+
+def _questions(found: list[Evidence], columns: set[str]) -> dict[str, str]:
+    strong = [one for one in found if one.strength > log(max(len(columns), 1) ** one.searched / FALSE_ALARMS)]
+    if sum(one.measured for one in strong) >= HEALTHY_CONTROLS:
+        strong = [one for one in strong if not one.like_a_sign]
+    return {one.column: one.text for one in reversed(strong) if one.column in columns}

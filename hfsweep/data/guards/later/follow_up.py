@@ -1,0 +1,66 @@
+"""The length of follow-up, which an event cuts short."""
+
+import re
+from collections.abc import Iterator
+from math import log
+
+from hfsweep.data.guards.later.evidence import FEWEST_SHOWN, Evidence, auc_strength, events_among, is_pure
+from hfsweep.data.guards.later.one_outcome import SMALLEST, abruptness
+from hfsweep.data.guards.later.sample import Column, Sample
+from hfsweep.data.unusable import MANY_VALUES, words_of
+
+_TIME = r"time|(day|week|wk|month|mth|mo|year|yr)s"
+_FOLLOW_UP = r"follow ?up|f ?up?|surv(ival)?|os|[pdre]fs|dss|tte|lenfol|censor(ed|ing)?"
+_BESIDE = (
+    r"duration|length|period|day|week|month|mo|year|yr|[dmsty]|of|in|on|to|2(event|death)|until|at|last|total|overall|free"
+    r"|followed|survived|alive|obs(erv(ed|ation))?|risk|person|study|contact|seen|event|death|outcome"
+    r"|end ?point|relapse|recurrence|progression|failure"
+)
+
+
+def _made_of(needed: str) -> str:
+    word = f"({_TIME}|{_FOLLOW_UP}|{_BESIDE})"
+    return f"({word} ?){{0,3}}({needed})( ?{word}){{0,3}}"
+
+
+# Each kind of name, with the AUCs that it excuses: the more it could mean, the clearer the column must be.
+NAMES = [
+    (re.compile(_made_of(_FOLLOW_UP)), 0.5, 0.5),
+    (re.compile(r"years|yrs|duration|t|day|week|month"), 0.35, 1),  # if higher for events, it may be age
+    (re.compile(_made_of(rf"{_TIME}|(event|death|last) (day|week|month)|t(2| to )(event|death)")), 0.4, 0.6),
+    (re.compile(rf"({_TIME}) (to|until) .*|time ?(cvd|chd|mi|dth|mace)"), 0.3, 1),
+    (re.compile(rf"(?=.*\b({_TIME})\b).*\b({_FOLLOW_UP}|free)\b.*"), 0.3, 1),
+]
+
+
+def follow_up(sample: Sample) -> Iterator[Evidence]:
+    for column in sample.columns:
+        if column.is_number and len(column.distinct) > 5:
+            yield from _by_name(column)
+        if column.is_number and len(column.distinct) > MANY_VALUES:
+            yield from _piled_up(column)
+
+
+def _by_name(column: Column) -> Iterator[Evidence]:
+    words, auc = words_of(column.name), column.auc
+    low, high = next((excused for name, *excused in NAMES if name.fullmatch(words)), (0, 1))
+    if not low <= auc <= high:
+        text = (
+            f"{column.name!r} is named like a length of follow-up, and is "
+            f"{'shorter' if auc < 0.5 else 'longer'} for the events (AUC {max(auc, 1 - auc):.2f})."
+        )
+        yield Evidence(column.name, auc_strength(auc, *column.sizes - column.counts[-1]), text, searched=0)
+
+
+def _piled_up(column: Column) -> Iterator[Evidence]:
+    """Whoever reaches the end of the study has had no event."""
+    if column.starts[-1] < column.distinct[-1] or column.distinct[0] < 0:
+        return
+    running = column.counts[-2::-1].cumsum(axis=0)
+    for outcome in (0, 1):
+        rights, wrongs = running[:, outcome], running[:, 1 - outcome]
+        sizeable = rights[0] >= max(FEWEST_SHOWN, SMALLEST * rights[-1])
+        if sizeable and is_pure(rights[0], wrongs[0], rights[-1], wrongs[-1]):
+            who = f"at the highest {column.name!r} ({column.starts[-1]:g}, as at the end of follow-up)"
+            text = events_among(running[0, 1], running[0].sum(), who)
+            yield Evidence(column.name, abruptness(rights, wrongs, 0, granted=2) - log(2), text)

@@ -1,0 +1,59 @@
+"""Two columns that share the patients of one outcome between them, such as death in ICU and on the ward."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hfsweep.data.guards.later.evidence import STRONG, Evidence, beyond, is_pure, log_choices, only_slips
+from hfsweep.data.guards.later.sample import Column, Sample
+from hfsweep.data.spelling import Mask
+
+SETTLES = 4  # the strength with which each must decide the patients that the other leaves open
+
+
+class Flag(NamedTuple):
+    """The levels of a column that hold one outcome only."""
+
+    name: str
+    marks: Mask
+    share: float  # of the patients with that outcome
+    tried: float
+
+
+def two_flags(sample: Sample) -> Iterator[Evidence]:
+    for outcome, which in enumerate(("non-events", "events")):
+        has = sample.y == outcome
+        size, others = int(has.sum()), int((~has).sum())
+        flags = [flag for column in sample.columns if (flag := _flag(column, outcome))]
+        flags.sort(key=lambda flag: -flag.share)
+        for place, first in enumerate(flags):
+            for second in flags[place + 1 :]:
+                if first.share + second.share < 0.9:
+                    break
+                either = first.marks | second.marks
+                missed, wrong = np.count_nonzero(has & ~either), np.count_nonzero(~has & either)
+                if only_slips(missed, size) and _settles(first, second, has) and _settles(second, first, has):
+                    strength = beyond(STRONG**2, size - missed, wrong, missed, others - wrong)
+                    text = (
+                        f"{first.name!r} and {second.name!r} state the outcome together: one or the other "
+                        f"marks {size - missed:,} of {size:,} {which}, and {wrong:,} of {others:,} others."
+                    )
+                    for flag in (first, second):
+                        yield Evidence(flag.name, strength - first.tried - second.tried, text, searched=2)
+
+
+def _flag(column: Column, outcome: int) -> Flag | None:
+    right, wrong = column.counts[:, outcome], column.counts[:, 1 - outcome]
+    size, others = column.sizes[outcome], column.sizes[1 - outcome]
+    chosen = right * others > STRONG * wrong * size
+    marked = right[chosen].sum()
+    if not marked or not is_pure(size, wrong[chosen].sum(), size, others):
+        return None
+    tried = log_choices(np.count_nonzero(right + wrong), chosen.sum())
+    return Flag(column.name, chosen[column.levels], marked / size, tried)
+
+
+def _settles(flag: Flag, other: Flag, has: Mask) -> bool:
+    table = (np.count_nonzero(a & b & ~other.marks) for a in (flag.marks, ~flag.marks) for b in (has, ~has))
+    return beyond(STRONG, *table) - flag.tried > SETTLES
