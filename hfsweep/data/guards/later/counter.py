@@ -23,7 +23,8 @@ def counter(sample: Sample) -> Iterator[Evidence]:
         shuffled = np.random.default_rng(0).permutation(len(rarer))  # so that ties make no runs
         ordered = rarer[shuffled[np.argsort(column.values[shuffled])[:filled]]]
         runs, members = int(ordered[0] + (ordered[1:] > ordered[:-1]).sum()), int(ordered.sum())
-        expected = GRANTED * sum(part.sum() * (1 - part.mean()) for part in np.array_split(ordered, 4))
+        trend = np.array_split(ordered, np.clip(members // 40, 4, 50))
+        expected = GRANTED * sum(part.sum() * (1 - part.mean()) for part in trend)
         if runs < expected:
             changes = np.count_nonzero(np.diff(ordered))
             text = (

@@ -1,4 +1,7 @@
-"""How strongly counts speak against a valid predictor: minus the log of a bound on their chance."""
+"""How strongly counts speak against a valid predictor: a log likelihood ratio.
+
+Chance alone exceeds a strength s at most about once in exp(s) tries.
+"""
 
 from math import lgamma, log, sqrt
 from typing import Any, NamedTuple

@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator
 from math import log
 
-from hfsweep.data.guards.later.evidence import FEWEST_SHOWN, Evidence, auc_strength, events_among, is_pure
-from hfsweep.data.guards.later.one_outcome import SMALLEST, abruptness
+import numpy as np
+
+from hfsweep.data.guards.later.evidence import (
+    FEWEST_SHOWN,
+    Evidence,
+    auc_strength,
+    beyond,
+    events_among,
+    is_pure,
+)
+from hfsweep.data.guards.later.one_outcome import SMALLEST
 from hfsweep.data.guards.later.sample import Column, Sample
 from hfsweep.data.unusable import MANY_VALUES, words_of
 
@@ -31,6 +40,8 @@ NAMES = [
     (re.compile(rf"({_TIME}) (to|until) .*|time ?(cvd|chd|mi|dth|mace)"), 0.3, 1),
     (re.compile(rf"(?=.*\b({_TIME})\b).*\b({_FOLLOW_UP}|free)\b.*"), 0.3, 1),
 ]
+# The last part of follow-up, and the odds ratio that a capped score is granted against the fifth before it.
+ENDS = {0: 3, 0.05: 10, 0.1: 10, 0.2: 10}
 
 
 def follow_up(sample: Sample) -> Iterator[Evidence]:
@@ -53,14 +64,20 @@ def _by_name(column: Column) -> Iterator[Evidence]:
 
 
 def _piled_up(column: Column) -> Iterator[Evidence]:
-    """Whoever reaches the end of the study has had no event."""
-    if column.starts[-1] < column.distinct[-1] or column.distinct[0] < 0:
-        return
-    running = column.counts[-2::-1].cumsum(axis=0)
+    """Events come all along the way from 0, and most who reach the end of the study have had none."""
     for outcome in (0, 1):
-        rights, wrongs = running[:, outcome], running[:, 1 - outcome]
-        sizeable = rights[0] >= max(FEWEST_SHOWN, SMALLEST * rights[-1])
-        if sizeable and is_pure(rights[0], wrongs[0], rights[-1], wrongs[-1]):
-            who = f"at the highest {column.name!r} ({column.starts[-1]:g}, as at the end of follow-up)"
-            text = events_among(running[0, 1], running[0].sum(), who)
-            yield Evidence(column.name, abruptness(rights, wrongs, 0, granted=2) - log(2), text)
+        lasting, ended = column.by_outcome[outcome], column.by_outcome[1 - outcome]
+        end = lasting[int(0.98 * len(lasting))] if len(lasting) else 0
+        if end <= 0 or ended.searchsorted(end / 2) - ended.searchsorted(0) < len(ended) / 4:
+            continue
+        for width, granted in ENDS.items():
+            cuts = [(0.8 - width) * end, (1 - width) * end, np.inf]
+            (near, piled), (ended_near, late) = (
+                np.diff(part.searchsorted(cuts)) for part in (lasting, ended)
+            )
+            is_pile = 0.2 * (piled + late) > 3 * width * (near + ended_near)
+            sizeable = piled >= max(FEWEST_SHOWN, SMALLEST * len(lasting))
+            if is_pile and sizeable and is_pure(piled, late - width * len(ended), len(lasting), len(ended)):
+                who = f"who pile up at the top of {column.name!r} (as at the end of follow-up)"
+                text = events_among(piled if outcome else late, piled + late, who)
+                yield Evidence(column.name, beyond(granted, piled, late, near, ended_near) - log(8), text)

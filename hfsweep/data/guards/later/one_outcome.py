@@ -7,7 +7,6 @@ import numpy as np
 
 from hfsweep.data.guards.later.evidence import (
     FEWEST_SHOWN,
-    SLIPS,
     STRONG,
     Evidence,
     beyond,
@@ -52,7 +51,7 @@ def _patterns(column: Column, outcome: int) -> Iterator[tuple[float, Codes, int]
         rights, wrongs = right[order].cumsum(), wrong[order].cumsum()
         pure = is_pure(rights, wrongs, size, column.sizes[1 - outcome])
         pure &= rights >= max(FEWEST_SHOWN, SMALLEST * size)
-        for last in levels[: len(order)][ends][pure[ends]]:
+        for last in levels[: len(order)][ends][pure[ends]][-3:]:
             a, b = rights[last], wrongs[last]
             strength = abruptness(rights, wrongs, last, STRONG if a >= SIZEABLE * size else 4 * STRONG)
             if a >= LARGE * size:
@@ -66,7 +65,7 @@ def abruptness(rights: Codes, wrongs: Codes, last: int, granted: float) -> float
     near, far = patients.searchsorted([1.25 * patients[last], 2 * patients[last]])
     end = min(max(near, wrongs.searchsorted(wrong + 30)), far, len(rights) - 1)
     next_right, next_wrong = rights[end] - right, wrongs[end] - wrong
-    if right * next_wrong < ABRUPT * (wrong - SLIPS) * next_right:
+    if right * next_wrong < ABRUPT * (wrong - 1) * next_right:
         return 0
     return beyond(granted, right, wrong, next_right, next_wrong)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from hfsweep.data.spelling import Codes, Floats
 from hfsweep.data.unusable import ROWS_PER_PATIENT
 
-QUANTILES = np.arange(20) / 20
+RANGES, FEWEST_IN_A_RANGE = 20, 5  # for each outcome
 
 
 @dataclass(eq=False)
@@ -30,7 +30,7 @@ class Column:
         parts = (np.sort(part) for part in np.split(self.values, self.sizes[:1]))
         self.by_outcome = [part[: part.searchsorted(np.nan)] for part in parts]
         self.distinct = np.unique(np.concatenate(self.by_outcome))
-        self.starts = self._starts() if self.is_number and len(self.distinct) > 20 else self.distinct
+        self.starts = self._starts() if self.is_number and len(self.distinct) > RANGES else self.distinct
         self.counts = np.empty((len(self.starts) + 1, 2), np.int64)
         for outcome, part in enumerate(self.by_outcome):
             bounds = np.concatenate([part.searchsorted(self.starts), [len(part), self.sizes[outcome]]])
@@ -38,9 +38,10 @@ class Column:
 
     def _starts(self) -> Floats:
         """Quantiles of each outcome, so that a rare one is resolved too. A common value is a range alone."""
-        cuts = [part[(QUANTILES * len(part)).astype(int)] for part in self.by_outcome if len(part)]
-        common = np.concatenate([cut[1:][cut[1:] == cut[:-1]] for cut in cuts])
-        after = self.distinct.take(self.distinct.searchsorted(common, "right"), mode="clip")
+        cuts = [part[:: max(FEWEST_IN_A_RANGE, len(part) // RANGES)] for part in self.by_outcome]
+        common = [cut[1:][cut[1:] == cut[:-1]] for cut in cuts]
+        ends = np.concatenate([*common, *(part[-1:] for part in self.by_outcome)])
+        after = self.distinct.take(self.distinct.searchsorted(ends, "right"), mode="clip")
         return np.unique(np.concatenate([*cuts, after]))
 
     @cached_property

@@ -27,13 +27,15 @@ def two_flags(sample: Sample) -> Iterator[Evidence]:
         size, others = int(has.sum()), int((~has).sum())
         flags = [flag for column in sample.columns if (flag := _flag(column, outcome))]
         flags.sort(key=lambda flag: -flag.share)
+        unmarked = np.array([np.packbits(~flag.marks[has]) for flag in flags])
         for place, first in enumerate(flags):
-            for second in flags[place + 1 :]:
-                if first.share + second.share < 0.9:
-                    break
-                either = first.marks | second.marks
-                missed, wrong = np.count_nonzero(has & ~either), np.count_nonzero(~has & either)
-                if only_slips(missed, size) and _settles(first, second, has) and _settles(second, first, has):
+            if first.share < 0.45:  # the larger of the two holds about half, or more
+                break
+            misses = np.bitwise_count(unmarked[place] & unmarked).sum(axis=1, dtype=int)
+            for other in np.flatnonzero(only_slips(misses, size)):
+                second, missed = flags[other], misses[other]
+                if other > place and _settles(second, first, has) and _settles(first, second, has):
+                    wrong = np.count_nonzero(~has & (first.marks | second.marks))
                     strength = beyond(STRONG**2, size - missed, wrong, missed, others - wrong)
                     text = (
                         f"{first.name!r} and {second.name!r} state the outcome together: one or the other "

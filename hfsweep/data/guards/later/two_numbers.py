@@ -31,12 +31,13 @@ def two_numbers(sample: Sample) -> Iterator[Evidence]:
     pairs = _screen(trials) if len(columns) > WIDE else ((b, np.arange(b)) for b in range(len(columns)))
     for b, earlier in pairs:
         gaps = trials[earlier] - trials[b]
-        rises = gaps[:, 1] - gaps[:, 0]
-        known = ~np.isnan(rises)
-        equal = ((gaps == 0) & known[:, None]).sum(axis=2)
-        equality, order = abs(equal[:, 0] - equal[:, 1]), np.maximum((rises > 0).sum(1), (rises < 0).sum(1))
-        whole = modest[earlier] & modest[b] & (np.maximum(equality, order) > 0.85 * known.sum(axis=1))
-        partly = fine[earlier] & fine[b] & (equality > 0.15 * known.sum(axis=1))
+        filled = (~np.isnan(gaps)).sum(axis=2, keepdims=True)
+        equality = abs(np.diff((gaps == 0).sum(axis=2) / filled[..., 0].clip(1))[:, 0])
+        gaps.sort()  # blanks go last
+        low, high = np.take_along_axis(gaps, (filled * [0.07, 0.93]).astype(int), axis=2).T
+        apart = (high[0] < low[1]) | (high[1] < low[0])
+        whole = modest[earlier] & modest[b] & (apart | (equality > 0.85))
+        partly = fine[earlier] & fine[b] & (equality > 0.15)
         for a in earlier[whole | partly]:
             gap = (numbers[a] - numbers[b]).round(9)
             parts = [np.sort(part[~np.isnan(part)]) for part in np.split(gap, [others])]
@@ -80,7 +81,7 @@ def _rules(
     (others, events), a, b = map(len, gaps), repr(first.name), repr(second.name)
     equals, cuts = f"{a} equals {b}", np.concatenate(gaps)
     rules = {equals: ([np.count_nonzero(gap == 0) for gap in gaps], 0.0)}
-    if first.is_number and second.is_number:
+    if first.is_number and second.is_number and modest:
         below = np.array([gap.searchsorted(cuts) for gap in gaps])
         best = abs(below[0] * events - below[1] * others).argmax()
         rules[f"{a} is below {b}"] = [np.count_nonzero(gap < 0) for gap in gaps], 0
