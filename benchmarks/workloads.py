@@ -9,6 +9,7 @@ import pandas as pd
 CHEAP = ["logistic", "svm", "knn", "decision_tree", "naive_bayes"]
 COSTLY = ["random_forest", "gradient_boosting", "mlp", "catboost", "xgboost", "lightgbm"]
 GENERATED = {"name": "generated", "path": "generated.csv", "target": "event"}
+TUNING = {"tuning": {"metric": "roc_auc"}}  # As the script tunes. The untuned workloads replace it.
 
 WORKLOADS = {
     "tuned-cleveland": {"datasets": ["cleveland"], "learners": COSTLY + CHEAP, "seeds": 5},
@@ -31,7 +32,7 @@ WORKLOADS = {
 def write_sweep(name: str, folder: Path) -> Path:
     if WORKLOADS[name]["datasets"] == [GENERATED]:
         generated().to_csv(folder / GENERATED["path"], index=False)
-    (file := folder / f"{name}.yaml").write_text(json.dumps(WORKLOADS[name]))
+    (file := folder / f"{name}.yaml").write_text(json.dumps(TUNING | WORKLOADS[name]))
     return file
 
 

@@ -74,6 +74,7 @@ class FoldScorer:
         inputs = hashlib.sha256()
         for fold in (self.fold, *(self.fold.inner if looks_inside else ())):
             prepared = fold.prepared(recipe.selectors)
+            inputs.update(repr(prepared.steps[-1][1].origins_).encode())  # A parameter may name them.
             for matrix in (prepared.X, prepared.X_held_out):
                 inputs.update(repr(matrix.shape).encode())
                 inputs.update(np.ascontiguousarray(matrix).ravel().data)

@@ -22,7 +22,7 @@ from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
 from hfsweep.evaluation.tuning import Search, Trial
 from hfsweep.learners import learner_class, search_space
-from hfsweep.learners.building import build_learner, isolated, score_kind
+from hfsweep.learners.building import build_learner, isolated, learner_for, score_kind
 from hfsweep.learners.featureless import Featureless
 from hfsweep.spec.protocol import Recipe, Sensitivity
 
@@ -72,17 +72,29 @@ def _resampling(recipe: Recipe) -> str:
 
 
 def _fit_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
-    learner, resample = build_learner(recipe.learner, seed, tuned), _resampling(recipe)
-    if not fold.prepared(recipe.selectors).X.shape[1]:
-        learner, resample = Featureless(score_kind(learner)), "none"
-    problem = isolated(recipe.learner, fold.problem(recipe.selectors, resample), seed)
+    step, is_featureless = recipe.learner, not fold.prepared(recipe.selectors).X.shape[1]
+    resample = "none" if is_featureless else _resampling(recipe)
+    problem = isolated(step, fold.problem(recipe.selectors, resample), seed)
+    if is_featureless:
+        learner = Featureless(score_kind(build_learner(step, seed, tuned)))
+    else:
+        learner = learner_for(problem, step, seed, tuned)
     model = Model(learner, resample, random_state=random_state(fold.sample.seed, fold.number, "resample"))
     return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights))
 
 
 def _held_out_score(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Array:
-    model = _fit_model(fold, recipe, tuned, seed)
-    return model.decide(fold.prepared(recipe.selectors).X_held_out.copy())[1]
+    """A margin is given in standard deviations from its mean, since each fit has a scale of its own."""
+    model, prepared = _fit_model(fold, recipe, tuned, seed), fold.prepared(recipe.selectors)
+    mean, deviation = _scale(model, prepared.X)
+    return (model.decide(prepared.X_held_out.copy())[1] - mean) / deviation
+
+
+def _scale(model: Model, X: Array) -> tuple[float, float]:
+    if model.score_kind == "probability" or not hasattr(model.learner_, "decision_function"):
+        return 0, 1
+    margin = model.decide(X.copy())[1]
+    return margin.mean(), margin.std() if np.ptp(margin) else 1
 
 
 def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
@@ -94,6 +106,8 @@ def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int)
         return model
     y = np.concatenate([inner.y_held_out for inner in fold.inner])
     score = np.concatenate([_held_out_score(inner, recipe, tuned, seed) for inner in fold.inner])
+    mean, deviation = _scale(model, fold.prepared(recipe.selectors).X)
+    score = mean + deviation * score
     if protocol.calibrate:
         calibrator = Calibrator(protocol.calibrate, model.score_kind).fit(score, y)
         model.calibrator, score = FrozenEstimator(calibrator), calibrator.predict(score)
@@ -127,5 +141,9 @@ def fit_all_rows(dataset: Dataset, recipe: Recipe, seed: int) -> Pipeline:
     """The pipeline that was evaluated, tuned and fitted on every row."""
     fold = Sample(dataset, recipe.protocol, recipe.leaks, seed).whole
     with one_quiet_thread(), fitting(recipe):
-        model = fit_fold(fold, recipe).model
+        fit = fit_fold(fold, recipe)
+    model = fit.model
+    if not isinstance(model.learner, Featureless):
+        # Fitted again on other rows, the steps before it may move the columns: keep names, not positions.
+        model.learner = build_learner(recipe.learner, random_state(seed, fold.number, "fit"), fit.params)
     return Pipeline([*fold.prepared(recipe.selectors).steps, ("model", model)])

@@ -12,7 +12,7 @@ from hfsweep.evaluation.metrics import Array
 from hfsweep.evaluation.preparation import Cleaner, Columns, Encoder
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import balance, made_up_rows
-from hfsweep.evaluation.selection import apply_selectors, fit_selectors
+from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_of
 from hfsweep.evaluation.splits import held_out_sets, training_set
 from hfsweep.evaluation.units import NO_ROW
 from hfsweep.learners.record import Problem
@@ -70,6 +70,9 @@ class Prepared:
     X_held_out: Array
     problems: dict[str, Problem] = field(default_factory=dict)
 
+    def place(self, parameter: str, value: Any, library: str) -> Any:
+        return inputs_of(self.steps).place(parameter, value, library)
+
 
 class Fold:
     def __init__(self, sample: Sample, number: int, train: Array, test: Array) -> None:
@@ -108,7 +111,9 @@ class Fold:
             training = balance(
                 prepared.X, self.y, resample, random_state(self.sample.seed, self.number, "resample")
             )
-            prepared.problems[resample] = Problem(*training, prepared.X_held_out, self.y_held_out)
+            prepared.problems[resample] = Problem(
+                *training, prepared.X_held_out, self.y_held_out, prepared.place
+            )
         return prepared.problems[resample]
 
     @cached_property

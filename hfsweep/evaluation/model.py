@@ -17,6 +17,7 @@ from sklearn.utils.validation import has_fit_parameter
 from hfsweep.evaluation.metrics import Array
 from hfsweep.evaluation.resampling import balance
 from hfsweep.learners.building import predict_with_score, score_kind
+from hfsweep.learners.columns import Inputs, change_estimator, has_names
 
 
 class Model(ClassifierMixin, BaseEstimator):
@@ -38,7 +39,7 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Array, y: Any) -> Self:
         balanced = balance(np.asarray(X), np.asarray(y, dtype=int), self.resample, self.random_state)
-        return self.adopt(fit_learner(clone(self.learner), *balanced))
+        return self.adopt(fit_learner(change_estimator(clone(self.learner), _without_names), *balanced))
 
     def adopt(self, fitted: Any) -> Self:
         """Take a learner that was fitted on rows which are resampled already, and shared with others."""
@@ -71,6 +72,12 @@ class Model(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: self.score_kind == "margin")  # type: ignore[untyped-decorator]
     def decision_function(self, X: Array) -> Array:
         return self.decide(X)[1]
+
+
+def _without_names(parameter: str, value: Any, library: str) -> Any:
+    if has_names(parameter, value):
+        raise ValueError(f"{parameter} names columns, which only hfsweep can place; use Run.refit again")
+    return Inputs([], [], []).place(parameter, value, library)
 
 
 class Calibrator(BaseEstimator):

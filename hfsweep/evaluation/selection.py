@@ -12,6 +12,7 @@ from sklearn.utils import get_tags
 from hfsweep.evaluation.metrics import Array
 from hfsweep.evaluation.preparation import Columns, Encoder
 from hfsweep.learners.building import build_selector
+from hfsweep.learners.columns import Inputs
 from hfsweep.spec.step import Step
 
 
@@ -92,14 +93,20 @@ def apply_selectors(fitted: Sequence[tuple[str, Any]], columns: Columns) -> Colu
     return columns
 
 
+def inputs_of(steps: Sequence[tuple[str, Any]]) -> Inputs:
+    cleaner, *selectors, encoder = (step for _, step in steps)
+    sources = [{name} for name in encoder.origins_]
+    for selector in reversed(selectors):
+        sources = [{source for name in names for source in selector.sources_[name]} for names in sources]
+    return Inputs(list(cleaner.feature_names_in_), list(encoder.get_feature_names_out()), sources)
+
+
 def describe_selection(
     steps: Sequence[tuple[str, Any]],
 ) -> tuple[list[str], dict[str, float], list[str]]:
     """The user's columns that reach the learner, the last selector's feature scores, and any notes."""
-    cleaner, *selectors, encoder = (step for _, step in steps)
-    used = set(encoder.origins_)
-    for selector in reversed(selectors):
-        used = {source for name in used for source in selector.sources_[name]}
+    cleaner, *selectors, _ = (step for _, step in steps)
+    used = set[str]().union(*inputs_of(steps).sources)
     scores = [selector.feature_scores_ for selector in selectors if hasattr(selector, "feature_scores_")]
     notes = [note for step in (cleaner, *selectors) if (note := getattr(step, "note_", None))]
     return [name for name in cleaner.feature_names_in_ if name in used], scores[-1] if scores else {}, notes

@@ -9,12 +9,24 @@ import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 from hfsweep.evaluation.metrics import LOSSES, Array, one_metric
 from hfsweep.evaluation.model import fit_learner
 from hfsweep.evaluation.rungs import Rung, rungs_of
 from hfsweep.learners import learner_record, search_space
-from hfsweep.learners.building import build_learner, isolated, learner_params, predict_with_score, seeded
+from hfsweep.learners.building import (
+    isolated,
+    learner_for,
+    learner_params,
+    predict_with_score,
+    score_kind,
+    seeded,
+    variants,
+)
+from hfsweep.learners.columns import changed_params
+from hfsweep.learners.parts import rebalances
 from hfsweep.learners.record import Problem
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Choices, Range, Step
@@ -24,7 +36,9 @@ UNPRUNED_TRIALS = 2
 SIZE_GROWTH = 1.5
 """A range of round counts is scored each time the count has grown by this factor."""
 SIZE_PATIENCE, SIZE_GAIN = 2, 3e-4
-"""Rounds stop after this many scores in a row that gain less than this."""
+"""Rounds stop after this many scores in a row that gain less than this; for a loss, this share of it."""
+DOUBT = 0.05
+"""A unanimous vote moves this far towards the prevalence, or one wrong row would decide a search."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +48,32 @@ class Trial:
     state: str
 
 
+def with_tuning_metric(protocol: Protocol, step: Step) -> Protocol:
+    """Log loss where the scores are meant as risks, since AUC is blind to their scale. Otherwise AUC."""
+    if protocol.tuning is None or protocol.tuning.metric:
+        return protocol
+    gives_risks = all(score_kind(learner) == "probability" for learner in variants(step)) and (
+        protocol.calibrate or not _is_shifted(protocol, step)
+    )
+    tuning = protocol.tuning.model_copy(update={"metric": "log_loss" if gives_risks else "roc_auc"})
+    return protocol.model_copy(update={"tuning": tuning})
+
+
+def _is_shifted(protocol: Protocol, step: Step) -> bool:
+    return protocol.resample != "none" or any(map(rebalances, variants(step)))
+
+
 class Search:
     def __init__(self, step: Step, protocol: Protocol, fit_seed: int) -> None:
-        assert protocol.tuning is not None
-        self.step, self.tuning, self.fit_seed = step, protocol.tuning, fit_seed
+        assert protocol.tuning is not None and protocol.tuning.metric is not None
+        self.step, self.fit_seed = step, fit_seed
+        self.trials, self.metric = protocol.tuning.trials, protocol.tuning.metric
+        # Calibration will undo a shift, so a trial must not be rewarded for undoing it by overfitting.
+        self.recentres = self.metric in LOSSES and bool(protocol.calibrate) and _is_shifted(protocol, step)
         # Trials are not calibrated, so a threshold on calibrated scores does not apply to theirs.
         self.threshold = None if protocol.learns_decision else protocol.threshold
         self.record = learner_record(step.name)
-        self.sign = -1 if self.tuning.metric in LOSSES else 1
+        self.sign = -1 if self.metric in LOSSES else 1
         self.space = dict(sorted(search_space(step).items()))
         self.size_name, self.default_size = self.record.size or ("", 1)
         # A range of sizes is not sampled: each trial reads them all from one fit.
@@ -62,7 +94,7 @@ class Search:
         distributions = {name: _distribution(values) for name, values in self.space.items()}
         rungs = rungs_of(problems, self.record.kept_share, seed)
         trials, failure = [], None
-        for _ in range(self.tuning.trials):
+        for _ in range(self.trials):
             asked = study.ask(distributions)
             params = {name: _chosen(self.space[name], value) for name, value in asked.params.items()}
             try:
@@ -97,34 +129,46 @@ class Search:
             for predicted, score in self._predictions(params, problem):
                 if isinstance(self.threshold, float):
                     predicted = score >= self.threshold
-                values.append(
-                    self.sign * one_metric(self.tuning.metric, problem.y_held_out, predicted, score)
-                )
-                if _has_stalled(values):
+                if self.record.counts_votes and self.metric == "log_loss":
+                    share = problem.y_held_out.mean()
+                    score = score.clip(DOUBT * share, 1 - DOUBT * (1 - share))
+                if self.recentres:
+                    score = _recentred(score, problem.y_held_out)
+                values.append(self.sign * one_metric(self.metric, problem.y_held_out, predicted, score))
+                if _has_stalled(values, SIZE_GAIN * (-max(values) if self.metric in LOSSES else 1)):
                     break
             if not np.isfinite(values).all():
-                raise ValueError(f"{self.tuning.metric} is undefined on a tuning fold")
+                raise ValueError(f"{self.metric} is undefined on a tuning fold")
             self._curves[key] = np.array(values + values[-1:] * (len(self.sizes) - len(values)))
         return self._curves[key]
 
     def _predictions(self, params: dict[str, Any], problem: Problem) -> Iterator[tuple[Array, Array]]:
         if self.record.shortcut is None:
             own = isolated(self.step, problem, self.fit_seed)
-            learner = fit_learner(build_learner(self.step, self.fit_seed, params), own.X, own.y, own.weights)
+            learner = fit_learner(
+                learner_for(own, self.step, self.fit_seed, params), own.X, own.y, own.weights
+            )
             yield predict_with_score(learner, own.X_held_out)
             return
         given = seeded(learner_params(self.step, params), self.fit_seed)
+        given |= changed_params(given, self.step.name, problem.place)
         settings, sizes = self.record.in_strides(
             given, self.sizes or [given.get(self.size_name, self.default_size)]
         )
-        for score in self.record.shortcut(settings, problem, sizes, self.tuning.metric):
+        for score in self.record.shortcut(settings, problem, sizes, self.metric):
             yield score > 0.5, score
 
 
-def _has_stalled(values: list[float]) -> bool:
+def _recentred(probability: Array, y: Array) -> Any:
+    """With all odds multiplied alike, so that the mean is the share of positives."""
+    log_odds = logit(probability.clip(1e-4, 1 - 1e-4))
+    return expit(log_odds + brentq(lambda shift: expit(log_odds + shift).mean() - y.mean(), -30, 30))
+
+
+def _has_stalled(values: list[float], gain: float) -> bool:
     """A score that has never moved is no sign of a peak: early rounds often call every row negative."""
     earlier, recent = values[:-SIZE_PATIENCE], values[-SIZE_PATIENCE:]
-    return bool(earlier) and max(recent) < max(earlier) + SIZE_GAIN and len(set(values)) > 1
+    return bool(earlier) and max(recent) < max(earlier) + gain and len(set(values)) > 1
 
 
 def _ladder(sizes: Range | Choices) -> list[int]:

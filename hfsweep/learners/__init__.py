@@ -37,6 +37,7 @@ LEARNERS = {
         },
         shortcut=shortcuts.neighbours,
         kept_share=1,
+        counts_votes=True,
     ),
     "svm": Learner(
         "Support vector machine",
@@ -62,6 +63,7 @@ LEARNERS = {
         "sklearn.tree:DecisionTreeClassifier",
         Cost(0.001, 0.005),
         {"max_depth": Range(2, 10), "min_samples_leaf": Range(1, 50, log=True)},
+        counts_votes=True,
     ),
     "random_forest": Learner(
         "Random forest",
@@ -74,6 +76,7 @@ LEARNERS = {
         },
         size=("n_estimators", 100),
         shortcut=ensembles.forest,
+        counts_votes=True,
     ),
     "gradient_boosting": Learner(
         "scikit-learn's gradient boosting",
@@ -137,10 +140,12 @@ LEARNERS = {
             "depth": Range(2, 6),
             "l2_leaf_reg": Range(1.0, 30.0, log=True),
             "border_count": Choices((32,)),
+            "leaf_estimation_iterations": Choices((1,)),
         },
         {"thread_count": 1, "allow_writing_files": False, "verbose": False},
         size=("iterations", 1000),
         rate=BOOSTING_RATE,
+        adds_up=boosters.catboost_adds_up,
         shortcut=boosters.catboost_rounds,
         synonyms=boosters.catboost_names,
     ),

@@ -18,7 +18,9 @@ LIGHTGBM_TREE_PARAMETERS = {
     *("reg_alpha", "reg_lambda"),
 }
 LIGHTGBM_DEFAULTS = {"n_jobs": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1}
+XGBOOST_DATA_PARAMETERS = ("feature_weights", "feature_types", "missing")
 CATBOOST_PATIENCE = 20
+CATBOOST_SHRINKING = ("model_shrink_rate", "monotone_constraints", "langevin", "posterior_sampling")
 CATBOOST_SYNONYMS = {
     "iterations": ("n_estimators", "num_boost_round", "num_trees"),
     "learning_rate": ("eta",),
@@ -34,14 +36,15 @@ def xgboost_rounds(
 ) -> Iterator[Array]:
     import xgboost
 
+    settings = {name: value for name, value in params.items() if value is not None}
+    of_data = {name: settings.pop(name) for name in XGBOOST_DATA_PARAMETERS if name in settings}
     training, held_out = problem.once(
-        ("xgboost", params.get("max_bin"), params.get("tree_method")),
+        ("xgboost", params.get("max_bin"), params.get("tree_method"), repr(of_data)),
         lambda: (
-            xgboost.DMatrix(problem.X, problem.y, weight=problem.weights, nthread=1),
-            xgboost.DMatrix(problem.X_held_out, nthread=1),
+            xgboost.DMatrix(problem.X, problem.y, weight=problem.weights, nthread=1, **of_data),
+            xgboost.DMatrix(problem.X_held_out, nthread=1, **of_data),
         ),
     )
-    settings = {name: value for name, value in params.items() if value is not None}
     booster = xgboost.Booster(
         {"objective": "binary:logistic", "verbosity": 0, **settings}, [training, held_out]
     )
@@ -58,12 +61,14 @@ def lightgbm_rounds(
     from scipy.special import expit
     from sklearn.utils.class_weight import compute_sample_weight
 
-    settings = {"objective": "binary", "feature_pre_filter": False, "metric": "none", **params}
+    settings = {"objective": "binary", "metric": "none", **params}
     settings = {
         name: value for name, value in settings.items() if value is not None and name != "n_estimators"
     }
     by_class = settings.pop("class_weight", None)
     binning = {name: value for name, value in settings.items() if name not in LIGHTGBM_TREE_PARAMETERS}
+    if settings.get("feature_pre_filter", True):  # Columns that cannot fill two leaves are dropped at once.
+        binning["min_child_samples"] = settings.get("min_child_samples", 20)
 
     def binned() -> Any:
         weights = compute_sample_weight(by_class, problem.y) * (
@@ -76,14 +81,24 @@ def lightgbm_rounds(
     )
     training.params = dict(binning)  # A booster leaves its parameters there, and the next would inherit them.
     booster, margin = lightgbm.Booster(settings, training), np.zeros(len(problem.y_held_out))
+    # Other kinds of boosting reweigh their earlier trees, and other objectives have their own link.
+    is_plain = settings.get("boosting_type", "gbdt") == "gbdt" and settings["objective"] == "binary"
     for done, size in pairwise([0, *sizes]):
+        trees = booster.current_iteration()  # Fewer than `done`, if a round has found no split.
         for _ in range(done, size):
             booster.update()
-        if settings.get("boosting_type", "gbdt") == "gbdt":
-            margin += booster.predict(problem.X_held_out, done, raw_score=True, num_threads=1)
-            yield expit(margin)
-        else:  # Other kinds reweigh their earlier trees.
+        if not is_plain:
             yield np.asarray(booster.predict(problem.X_held_out, num_threads=1))
+            continue
+        if booster.current_iteration() > trees:
+            margin += booster.predict(problem.X_held_out, trees, raw_score=True, num_threads=1)
+        yield expit(settings.get("sigmoid", 1) * margin)
+
+
+def catboost_adds_up(params: Mapping[str, Any]) -> bool:
+    """Left to itself, CatBoost derives both from the count of rounds. Shrinking rescales earlier trees."""
+    is_set = params.get("learning_rate") and params.get("leaf_estimation_iterations")
+    return bool(is_set) and not any(map(params.get, CATBOOST_SHRINKING))
 
 
 def catboost_rounds(
@@ -91,21 +106,31 @@ def catboost_rounds(
 ) -> Iterator[Array]:
     import catboost
 
-    training, held_out = problem.once(
-        "catboost",
-        lambda: (
+    def pools() -> tuple[Any, Any]:
+        # Early stopping watches the classes in the balance that the model was fitted to.
+        y = problem.y_held_out
+        weights = np.bincount(problem.y, problem.weights)[y] / np.bincount(y)[y]
+        return (
             catboost.Pool(problem.X, problem.y, weight=problem.weights, thread_count=1),
-            catboost.Pool(problem.X_held_out, problem.y_held_out, thread_count=1),
-        ),
-    )
-    # CatBoost cannot be paused between rounds, so its own early stopping ends the fit.
-    stopping = {"eval_set": held_out, "early_stopping_rounds": CATBOOST_PATIENCE} if len(sizes) > 1 else {}
-    watched = {"eval_metric": "AUC"} if metric in RANK_METRICS else {}
-    settings = {**watched, **params}
-    model = catboost.CatBoostClassifier(**settings | {"iterations": sizes[-1], "use_best_model": False})
-    model.fit(training, **stopping)
-    for size in [size for size in sizes if size <= model.tree_count_] or [model.tree_count_]:
-        yield np.asarray(model.predict_proba(held_out, ntree_end=size, thread_count=1)[:, 1])
+            catboost.Pool(problem.X_held_out, y, weight=weights, thread_count=1),
+        )
+
+    training, held_out = problem.once("catboost", pools)
+
+    def fitted(size: int, watched: Mapping[str, str] = {}, **stopping: Any) -> Any:
+        settings = {**watched, **params, "iterations": size, "use_best_model": False}
+        return catboost.CatBoostClassifier(**settings).fit(training, **stopping)
+
+    if len(sizes) > 1 and catboost_adds_up(params):
+        # CatBoost cannot be paused between rounds, so its own early stopping ends the fit.
+        watched = {"eval_metric": "AUC"} if metric in RANK_METRICS else {}
+        model = fitted(sizes[-1], watched, eval_set=held_out, early_stopping_rounds=CATBOOST_PATIENCE)
+        reached = [size for size in sizes if size <= model.tree_count_]
+        for size in reached:
+            yield np.asarray(model.predict_proba(held_out, ntree_end=size, thread_count=1)[:, 1])
+        sizes = [] if reached else sizes[:1]
+    for size in sizes:
+        yield np.asarray(fitted(size).predict_proba(held_out, thread_count=1)[:, 1])
 
 
 @cache

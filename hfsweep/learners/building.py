@@ -1,7 +1,8 @@
 """Builds estimators, and reads scores from fitted ones."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.base import clone
 
 from hfsweep.evaluation.metrics import Array
 from hfsweep.learners import learner_class, learner_record
+from hfsweep.learners.columns import change_estimator
 from hfsweep.learners.record import Problem
 from hfsweep.selectors import selector_class
 from hfsweep.spec.step import Step
@@ -27,12 +29,30 @@ RIVALS = {"verbose": ("silent", "logging_level"), "force_row_wise": ("force_col_
 def learner_params(step: Step, tuned: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Our defaults give way to the user's value, and to a parameter that the library takes in their place."""
     given = {**step.fixed, **(tuned or {})}
+    if step.name == "lightgbm" and "subsample" in given and given.get("data_sample_strategy") != "goss":
+        given.setdefault("subsample_freq", int(given.get("boosting_type") != "goss"))  # Else it is ignored.
     defaults = learner_record(step.name).defaults.items()
     return {name: value for name, value in defaults if given.keys().isdisjoint(RIVALS.get(name, ()))} | given
 
 
 def build_learner(step: Step, random_state: int, tuned: Mapping[str, Any] | None = None) -> Any:
     return _build(step, learner_class, learner_params(step, tuned), random_state)
+
+
+def variants(step: Step) -> Iterator[Any]:
+    """The learner with each of its choices, and at each end of the ranges that were written."""
+    first = {name: values.extremes[0] for name, values in step.ranges.items()}
+    yield build_learner(step, 0, first)
+    for name, values in step.ranges.items():
+        yield from (build_learner(step, 0, first | {name: value}) for value in values.extremes[1:])
+
+
+def learner_for(problem: Problem, step: Step, random_state: int, tuned: Mapping[str, Any]) -> Any:
+    """The learner with its references to columns turned into positions in this problem."""
+    learner = build_learner(step, random_state, tuned)
+    if step.fixed or step.ranges or step.is_plugin:
+        change_estimator(learner, problem.place)
+    return learner
 
 
 def build_selector(step: Step, random_state: int) -> Any:
@@ -68,7 +88,8 @@ def isolated(step: Step, problem: Problem, random_state: int) -> Problem:
         return problem
     np.random.seed(random_state)
     weights = None if problem.weights is None else problem.weights.copy()
-    return Problem(problem.X.copy(), problem.y.copy(), weights, problem.X_held_out.copy(), problem.y_held_out)
+    copies: dict[str, Any] = {name: getattr(problem, name).copy() for name in ("X", "y", "X_held_out")}
+    return replace(problem, weights=weights, cache={}, **copies)
 
 
 def _unset_seeds(estimator: Any) -> list[str]:

@@ -5,6 +5,7 @@ LightGBM grows much the same trees several times faster, and is used wherever th
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ DEEPEST_FULL_TREE = 11
 IN_A_BOOTSTRAP = 1 - 1 / math.e
 """The share of the rows that are drawn at least once."""
 FOREST_BINS = 32
+FEW_VALUES = 5
 
 
 def boosting(
@@ -47,12 +49,24 @@ def forest(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], me
     # A forest draws its rows by their weights, which LightGBM cannot.
     if problem.weights is None and (trees := _lightgbm_trees(shape, problem)):
         bagged = {"boosting_type": "rf", "subsample": IN_A_BOOTSTRAP, "max_bin": FOREST_BINS}
-        return lightgbm_rounds(trees | bagged | {"objective": "regression"}, problem, sizes, metric)
+        # A tree without a split gives 0, so the label is centred for that to mean the prevalence.
+        mean = problem.y.mean()
+        centred = problem.once("centred", lambda: replace(problem, y=problem.y - mean, cache={}))
+        scores = lightgbm_rounds(trees | bagged | {"objective": "regression"}, centred, sizes, metric)
+        return ((score + mean).clip(0, 1) for score in scores)
     return _bare_trees(shape, problem, sizes)
+
+
+def _is_coarse(problem: Problem) -> bool:
+    """Columns are then soon constant in a node. LightGBM stops if it draws those; scikit-learn goes on."""
+    columns = problem.X.T
+    return bool(problem.once("coarse", lambda: all(len(np.unique(each)) <= FEW_VALUES for each in columns)))
 
 
 def _lightgbm_trees(shape: Mapping[str, Any], problem: Problem) -> dict[str, Any] | None:
     """The same trees in LightGBM's words. None for what it has no word for, or scikit-learn would refuse."""
+    if _is_coarse(problem):
+        return None
     rows, columns = problem.X.shape
     depth = rows if shape.get("max_depth") is None else shape["max_depth"]
     leaf = shape.get("min_samples_leaf", 1)
@@ -67,10 +81,12 @@ def _lightgbm_trees(shape: Mapping[str, Any], problem: Problem) -> dict[str, Any
     return LIGHTGBM_DEFAULTS | {
         "random_state": shape["random_state"],
         "max_depth": min(depth, rows),
-        "num_leaves": max(2, min(2 ** min(depth, DEEPEST_FULL_TREE), rows // leaf // 2)),
+        "num_leaves": max(2, min(2 ** min(depth, DEEPEST_FULL_TREE), rows // leaf)),
         "min_child_samples": leaf,
         "feature_fraction_bynode": min(1, tried / columns),
         "subsample_freq": 1,
+        "feature_pre_filter": False,
+        "min_data_in_bin": 1,
     }
 
 

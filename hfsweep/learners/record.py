@@ -27,6 +27,8 @@ class Problem:
     weights: Array | None
     X_held_out: Array
     y_held_out: Array
+    place: Callable[[str, Any, str], Any] = lambda parameter, value, library: value
+    """Turns the names of the user's columns in a parameter's value into positions in `X`."""
     cache: dict[Any, Any] = field(default_factory=dict)
 
     def thinned(self, share: float, held_out_share: float, seed: int) -> "Problem":
@@ -40,7 +42,12 @@ class Problem:
             )
             weights = None if self.weights is None else self.weights[train]
             return Problem(
-                self.X[train], self.y[train], weights, self.X_held_out[test], self.y_held_out[test]
+                self.X[train],
+                self.y[train],
+                weights,
+                self.X_held_out[test],
+                self.y_held_out[test],
+                self.place,
             )
 
         thinned: Problem = self.once(("thinned", share, held_out_share, seed), thin)
@@ -82,10 +89,14 @@ class Learner:
     """The parameter that counts trees or rounds, and the library's default for it."""
     rate: tuple[str, float] | None = None
     """The parameter that scales each round's step, and how far tuning may raise it to save rounds."""
+    adds_up: Callable[[Mapping[str, Any]], bool] = lambda params: True
+    """Whether, with these settings, the first rounds of a long fit are the same as a short fit."""
     shortcut: Shortcut | None = None
     """A cheaper stand-in for fitting, used on tuning folds only."""
     kept_share: float = 0.15
     """The share of trials that go on to the next inner fold."""
+    counts_votes: bool = False
+    """Its probability is a share of a few rows or trees, and so is often exactly 0 or 1."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""
 
@@ -94,7 +105,7 @@ class Learner:
     ) -> tuple[Mapping[str, Any], Sequence[int]]:
         """Settings that follow much the same path in fewer rounds: k at rate r go as far as one at k × r."""
         name, highest = self.rate or ("", 0.0)
-        is_path = not any(params.get(key) == value for key, value in NO_STRIDES)
+        is_path = self.adds_up(params) and not any(params.get(key) == value for key, value in NO_STRIDES)
         if not (params.get(name) and is_path) or any(map(params.get, OWN_STOPPING)):
             return params, sizes
         stride = min(

@@ -9,7 +9,7 @@ import numpy as np
 from hfsweep.evaluation.metrics import Array
 from hfsweep.learners.record import Problem
 
-SHARED_NEIGHBOURS = 50
+SHARED_NEIGHBOURS = 51
 WHOLE_KERNEL_ROWS = 4_000
 
 
@@ -23,17 +23,22 @@ def neighbours(
     k, weighting = search.pop("n_neighbors", 5), search.pop("weights", "uniform")
     if k > len(problem.y):
         raise ValueError(f"n_neighbors is {k}, but a tuning fold has only {len(problem.y)} training rows")
-    search["n_neighbors"] = min(max(k, SHARED_NEIGHBOURS), len(problem.y))
-    distance, index = problem.once(
-        ("neighbours", repr(sorted(search.items()))),
-        lambda: NearestNeighbors(**search).fit(problem.X).kneighbors(problem.X_held_out),
-    )
-    distance, labels = distance[:, :k], problem.y[index[:, :k]]
-    if callable(weighting):
-        weights = weighting(distance)
-    else:
-        weights = 1 / np.maximum(distance, 1e-12) if weighting == "distance" else None
-    yield np.average(labels, axis=1, weights=weights)
+
+    def nearest(count: int, rows: Array) -> Any:
+        return NearestNeighbors(n_neighbors=count, **search).fit(problem.X).kneighbors(rows)
+
+    shared, key = min(max(k + 1, SHARED_NEIGHBOURS), len(problem.y)), repr(sorted(search.items()))
+    found = problem.once(("neighbours", shared, key), lambda: nearest(shared, problem.X_held_out))
+    distance, index = (each[:, :k].copy() for each in found)
+    # Which of several equally near rows is the last neighbour depends on how many were asked for.
+    if k < shared and (tied := np.isclose(found[0][:, k - 1], found[0][:, k])).any():
+        distance[tied], index[tied] = problem.once(
+            ("tied", k, key), lambda: nearest(k, problem.X_held_out[tied])
+        )
+    weights = weighting(distance) if callable(weighting) else None
+    if weighting == "distance":  # Rows at no distance have the only say.
+        weights = np.where(distance[:, :1] == 0, distance == 0, 1 / np.maximum(distance, 1e-300))
+    yield np.average(problem.y[index], axis=1, weights=weights)
 
 
 def epochs(params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str) -> Iterator[Array]:
@@ -59,6 +64,9 @@ def whole_kernel(
     from sklearn.svm import SVC
 
     X, y, gamma = problem.X, problem.y, params.get("gamma")
+    if params.get("probability") is True:
+        yield SVC(**params).fit(X, y, problem.weights).predict_proba(problem.X_held_out)[:, 1]
+        return
     if params.get("kernel", "rbf") != "rbf" or not isinstance(gamma, float) or len(y) > WHOLE_KERNEL_ROWS:
         yield expit(SVC(**params).fit(X, y, problem.weights).decision_function(problem.X_held_out))
         return

@@ -1,19 +1,18 @@
 """A vote among learners that are named as in a sweep file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import cycle
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import VotingClassifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hfsweep.evaluation.metrics import Array
 from hfsweep.learners.building import build_learner, score_kind
 from hfsweep.spec.grid import read_entry
 
@@ -44,39 +43,39 @@ class Voting(ClassifierMixin, BaseEstimator):
         self._validate_params()
         X, y = validate_data(self, X, y)
         check_classification_targets(y)
-        if len(np.unique(y)) > 2:
+        self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+        if len(self.classes_) > 2:
             raise ValueError("Only binary classification is supported.")
         seeds = check_random_state(self.random_state).randint(2**31, size=len(self.members))
-        members = [(str(i), self._build(member, int(seeds[i]), y)) for i, member in enumerate(self.members)]
-        self.ensemble_ = VotingClassifier(members, voting=self.voting).fit(X, y)
-        self.classes_ = self.ensemble_.classes_
+        # Not scikit-learn's VotingClassifier: it clones, which fails for a CatBoost that was given a list.
+        members = self.built_members(seeds.tolist(), folds=int(np.clip(counts.min(), 2, 5)))
+        self.members_ = [member.fit(X, codes) for member in members]
         return self
 
-    def _build(self, member: Any, seed: int, y: Array) -> Any:
-        learner = build_learner(read_entry(member).steps()[0], seed)
-        if self.voting == "hard" or score_kind(learner) == "probability":
-            return learner
-        rarest = np.unique(y, return_counts=True)[1].min()
-        return CalibratedClassifierCV(learner, cv=int(np.clip(rarest, 2, 5)), ensemble=False)
+    def built_members(self, seeds: Sequence[int] = (0,), folds: int = 2) -> Iterator[Any]:
+        for member, seed in zip(self.members, cycle(seeds)):
+            learner = build_learner(read_entry(member).steps()[0], seed)
+            is_usable = self.voting == "hard" or score_kind(learner) == "probability"
+            yield learner if is_usable else CalibratedClassifierCV(learner, cv=folds, ensemble=False)
 
-    def _checked(self, X: Any) -> Any:
+    def _mean(self, method: str, X: Any) -> Any:
         check_is_fitted(self)
-        return validate_data(self, X, reset=False)
+        X = validate_data(self, X, reset=False)
+        return np.mean([getattr(member, method)(X) for member in self.members_], axis=0, dtype=float)
 
     @available_if(lambda self: self.voting == "soft")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        X = self._checked(X)
-        return self.ensemble_.predict_proba(X)
+        return self._mean("predict_proba", X)
 
     @available_if(lambda self: self.voting == "hard")  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Any:
         """The share of the votes for the second class, less a half."""
-        X = self._checked(X)
-        return self.ensemble_.transform(X).mean(axis=1) - 0.5
+        return self._mean("predict", X) - 0.5
 
     def predict(self, X: Any) -> Any:
-        X = self._checked(X)
-        return self.ensemble_.predict(X)
+        is_soft = self.voting == "soft"
+        chosen = self.predict_proba(X).argmax(axis=1) if is_soft else 1 * (self.decision_function(X) > 0)
+        return self.classes_[chosen]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -13,7 +13,7 @@ import pandas as pd
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError
 from hfsweep.plan.candidates import Candidate
-from hfsweep.plan.feasibility import check_cohorts
+from hfsweep.plan.feasibility import check_cohorts, check_ranking
 from hfsweep.plan.papers import EXPERIMENT_COLUMNS, Audit, plan_paper, read_audits
 from hfsweep.plan.planner import Loaded, Planner
 from hfsweep.plugins import Code
@@ -58,6 +58,7 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         with source.at():
             for candidate in planner.add_grid(sweep, source.folder, forced or sweep.seeds, timeout):
                 candidate.columns["in_sweep"] = True
+                check_ranking(candidate.recipe, sweep.ranked_by)
     papers, uses = [], []
     for audit in audits:
         written, rows = plan_paper(planner, audit, forced, timeout)
@@ -72,7 +73,7 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         "name": sweep.name,
         "command": _command(given, seeds),
         "folder": _recorded(source.folder),
-        "metric": sweep.tuning.metric if sweep.tuning else "roc_auc",
+        "metric": sweep.ranked_by,
         "sweep": _resolved(sweep, forced or sweep.seeds, timeout),
         "papers": papers,
         "datasets": [_dataset_entry(loaded) for loaded in planner.datasets.values()],
@@ -134,7 +135,8 @@ def _resolved(sweep: Sweep, seeds: list[int], timeout: float) -> Any:
             }
         return entry
 
-    resolved = sweep.written() | sweep.model_dump(mode="json", include={"name", "about", "leaks", "papers"})
+    own_keys = {"name", "about", "metric", "leaks", "papers"}
+    resolved = sweep.written() | sweep.model_dump(mode="json", include=own_keys)
     resolved["datasets"] = [spec.written() for spec in sweep.datasets]
     resolved |= {"selectors": named(sweep.selectors), "learners": named(sweep.learners)}
     return json.loads(as_json(resolved | {"seeds": seeds, "timeout": timeout}))

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
@@ -16,6 +15,7 @@ from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.fitting import one_quiet_thread
 from hfsweep.learners import LEARNERS, learner_class, learner_record
 from hfsweep.learners.building import build_learner, build_selector
+from hfsweep.learners.columns import ABOUT_COLUMNS, change_estimator
 from hfsweep.plugins import Code, make_importable, resolve
 from hfsweep.selectors import SELECTORS, selector_class
 from hfsweep.spec.grid import Entry, read_entry, under
@@ -24,10 +24,8 @@ from hfsweep.spec.step import Range, Step
 USE_GRID = "To try several values, write {grid: [...]}: one cell for each"
 TRIAL_ROWS = 40
 TRIED_COMBINATIONS = 50
-# Whether these are valid depends on the real number of rows or columns.
-SHAPE_BOUND = re.compile(
-    r"monoton|constraints|feature_(weights|contri|penalt)|_features$|metric_params|penalty_feature|per_"
-)
+# Whether these are valid depends on the real columns.
+SHAPE_BOUND = {*ABOUT_COLUMNS, "max_features", "metric_params"}
 
 
 def check_selector(entry: Entry, folder: Path) -> Entry:
@@ -169,16 +167,17 @@ def _validate(estimator: Any, method: str) -> None:
 
 def _try_learner(step: Step, folder: Path) -> None:
     learner, size = build_learner(step, 0), learner_record(step.name).size
+    change_estimator(learner, lambda *_: [])  # What refers to columns is checked once the data is known.
     _validate(learner, "predict")
     if isinstance(learner, BaseEstimator) and is_regressor(learner):
         raise InputError(f"{step.name} is a regressor; a classifier is needed")
     if step.name == "voting":
-        _check_members(learner.members, folder)
+        _check_members(build_learner(step, 0).members, folder)
     if size and (type(count := step.fixed.get(size[0], 1)) is not int or count < 1):
         raise ValueError(f"{size[0]} must be a whole number from 1 up, not {count!r}.")
     # The libraries find some wrong values, and values that do not go together, only as they fit.
     if not step.is_plugin and not type(learner).__module__.startswith("hfsweep"):
-        fixed = {name: value for name, value in step.fixed.items() if not SHAPE_BOUND.search(name)}
+        fixed = {name: value for name, value in step.fixed.items() if name not in SHAPE_BOUND}
         small = build_learner(Step(step.name, fixed), 0, {size[0]: 2} if size else {})
         X = np.random.default_rng(0).random((TRIAL_ROWS, 3))
         with one_quiet_thread(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

@@ -12,7 +12,7 @@ from hfsweep.learners import learner_record
 from hfsweep.learners.building import build_learner, build_selector, score_kind
 from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.costs import fold_cost, training_rows
-from hfsweep.spec.protocol import MAX_FOLDS, Protocol
+from hfsweep.spec.protocol import MAX_FOLDS, Protocol, Recipe
 from hfsweep.spec.step import Step
 
 SLOW_FIT_SECONDS = 10
@@ -94,6 +94,16 @@ def check_score_kind(learner: Step, protocol: Protocol) -> None:
     if (tunes_loss or fixed_threshold) and score_kind(build_learner(learner, 0)) == "margin":
         remedy = "Tune by another metric" if tunes_loss else "For a fixed threshold, add `calibrate: sigmoid`"
         raise InputError(f"{learner.name} gives margins and no probabilities. {remedy}.")
+
+
+def check_ranking(recipe: Recipe, metric: str) -> None:
+    is_raw_loss = metric in LOSSES and not recipe.protocol.calibrate
+    if is_raw_loss and score_kind(build_learner(recipe.learner, 0)) == "margin":
+        raise InputError(
+            f"{recipe.learner.name} gives margins, which have no {metric}. "
+            "Add `calibrate: sigmoid`, or rank by another metric.",
+            "metric",
+        )
 
 
 def check_cohorts(datasets: Iterable[Dataset], candidates: Iterable[Candidate]) -> None:

@@ -9,8 +9,10 @@ from typing import Any
 
 from hfsweep.data import Dataset, load
 from hfsweep.errors import InputError
+from hfsweep.evaluation.tuning import with_tuning_metric
 from hfsweep.plan import feasibility
 from hfsweep.plan.candidates import Candidate, Candidates
+from hfsweep.plan.columns import check_learner_columns, check_selector_columns
 from hfsweep.plan.estimators import check_learner, check_selector
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.description import as_json
@@ -53,13 +55,9 @@ class Planner:
             with under("learners", position):
                 for step in steps:
                     feasibility.check_score_kind(step, protocol)
-        recipes = [
-            Recipe(chain, learner, protocol, leaks)
-            for options in chains
-            for chain in options
-            for steps in learners
-            for learner in steps
-        ]
+        protocols = {step: with_tuning_metric(protocol, step) for steps in learners for step in steps}
+        every_chain = [chain for options in chains for chain in options]
+        recipes = [Recipe(chain, *learner, leaks) for chain in every_chain for learner in protocols.items()]
         added = []
         for position, spec in enumerate(grid.datasets):
             with under("datasets", position):
@@ -70,6 +68,11 @@ class Planner:
                 with under("selectors", index):
                     for chain in filter(None, options):
                         feasibility.check_named_columns(dataset, chain[0])
+                        check_selector_columns(dataset, leaks, chain)
+            for index, steps in enumerate(learners):
+                with under("learners", index):
+                    for step in steps:
+                        check_learner_columns(dataset, leaks, every_chain, step)
             added += [self._add(dataset, recipe, folder, seeds, timeout) for recipe in recipes]
         return list(dict.fromkeys(added))
 

@@ -15,6 +15,7 @@ from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
 from hfsweep.data.unusable import names_an_identifier
 from hfsweep.errors import InputError
+from hfsweep.learners.parts import rebalances
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.output import check_output, default_output, write_predictions
 from hfsweep.predictor.training import (
@@ -36,9 +37,6 @@ if TYPE_CHECKING:
 
 NOTICE = "For research only. This is not a medical device; do not base a patient's care on it."
 APOSTROPHES = "A leading ' keeps some identifiers text in a spreadsheet; .xlsx and .parquet need none."
-# Parameters by which a learner itself shifts the balance of the classes.
-REWEIGHTING = {"class_weight", "class_weights", "auto_class_weights", "is_unbalance", "scale_pos_weight"}
-REWEIGHTING |= {"priors", "class_prior", "sampling_strategy"}
 LISTED_FLAGS = 10
 
 
@@ -135,10 +133,7 @@ def _why_no_risk(model: Any, leaks: str) -> str | None:
         return "the rows were resampled"
     if model.calibrator is not None:
         return None
-    params = model.learner_.get_params()
-    given = [str(value) for name, value in params.items() if name.rpartition("__")[2] in REWEIGHTING]
-    reweighted = any(value not in ("None", "False", "1", "1.0") for value in given)
-    return "the classes were rebalanced" if reweighted or model.resample != "none" else None
+    return "the classes were rebalanced" if model.resample != "none" or rebalances(model.learner_) else None
 
 
 def _flags(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[str, Mask]]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, StrictBool, StrictInt, field_validator, model_validator
+from pydantic import AfterValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.metrics import METRICS
@@ -22,6 +22,15 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 MAX_FOLDS = 10_000
 MAX_TRIALS = 10_000
 MAX_BINS = 1_000
+
+
+def _known(metric: str) -> str:
+    if metric not in METRICS:
+        raise InputError(unknown("metric", metric, METRICS))
+    return metric
+
+
+Metric = Annotated[str, AfterValidator(_known)]
 
 
 class Prepare(Model):
@@ -65,14 +74,8 @@ class Validation(Model):
 class Tuning(Model):
     trials: Annotated[StrictInt, Field(ge=1, le=MAX_TRIALS)] = 30
     folds: Annotated[StrictInt, Field(ge=2, le=100)] = 3
-    metric: str = "roc_auc"
-
-    @field_validator("metric")
-    @classmethod
-    def _known(cls, metric: str) -> str:
-        if metric not in METRICS:
-            raise InputError(unknown("metric", metric, METRICS))
-        return metric
+    metric: Metric | None = None
+    """Where the sweep gives none, planning chooses one for each learner."""
 
 
 class Sensitivity(Model):

@@ -9,7 +9,7 @@ from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.model import Listed, Model
-from hfsweep.spec.protocol import LEAKS, Leak, Protocol
+from hfsweep.spec.protocol import LEAKS, Leak, Metric, Protocol
 
 MAX_CELLS = 1_000_000
 PRINTED_FIGURE = re.compile(r"-?(\d+\.?\d*|\.\d+) ?%?")
@@ -98,7 +98,12 @@ class PaperUse(Model):
 class Sweep(Grid):
     name: Name
     about: str = ""
+    metric: Metric | None = None
     papers: Annotated[list[PaperUse], Listed] = Field(default_factory=list)
+
+    @property
+    def ranked_by(self) -> str:
+        return self.metric or (self.tuning and self.tuning.metric) or "roc_auc"
 
     @field_validator("name")
     @classmethod

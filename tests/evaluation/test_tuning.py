@@ -116,6 +116,7 @@ def test_lightgbms_other_kinds_of_boosting_are_read_as_probabilities(kind):
 def test_strides_end_where_the_small_steps_do(name):
     data, record = problem(), LEARNERS[name]
     params = {"learning_rate": 0.02, "depth" if name == "catboost" else "max_depth": 2}
+    params |= {"leaf_estimation_iterations": 1} if name == "catboost" else {}
     settings, sizes = record.in_strides({"random_state": 1, **record.defaults, **params}, [100])
     assert (settings["learning_rate"], sizes) == (pytest.approx(0.1), [20])
     (score,) = record.shortcut(settings, data, sizes, "log_loss")
@@ -255,7 +256,9 @@ def test_large_data_is_screened_on_a_sample_but_the_winner_is_judged_on_a_whole_
     sample, whole = rungs_of(inner(16_000), 0.15, 0)
     assert (len(sample.problems[0].y), len(whole.problems[0].y)) == (pytest.approx(2000, rel=0.1), 16_000)
 
-    run = tuned(tmp_path, ["decision_tree"], frame=toy_frame(20_000), tuning={"trials": 12})
+    run = tuned(
+        tmp_path, ["decision_tree"], frame=toy_frame(20_000), tuning={"trials": 12, "metric": "roc_auc"}
+    )
     assert set(run.trials.state) == {"complete", "pruned"}
     assert run.results.roc_auc[0] == pytest.approx(
         run.trials.query("state == 'complete'").value.max(), abs=0.02
@@ -288,3 +291,17 @@ def test_a_range_of_forest_sizes_is_really_searched(sizes, tmp_path):
         tuning={"trials": 1, "metric": "log_loss"},
     )
     assert max(json.loads(params)["n_estimators"] for params in run.folds.params) > 30
+
+
+def test_lightgbms_subsample_takes_effect(tmp_path):
+    run = tuned(tmp_path, [{"lightgbm": {"subsample": {"grid": [0.6, 1.0]}}}], tuning="none")
+    assert run.results.log_loss.nunique() == 2
+
+
+def test_calibration_does_not_depend_on_the_scale_of_each_fits_margins(tmp_path):
+    """Under a strong penalty, margins grow with the rows: they double from an inner fold to the final fit."""
+    learner = {"sklearn.linear_model:RidgeClassifier": {"alpha": 1e5}}
+    settings = {"frame": toy_frame(3000), "calibrate": "sigmoid", "tuning": {"folds": 2}}
+    held_out = tuned(tmp_path, [learner], **settings).predictions
+    slope = LogisticRegression(C=1e9).fit(logit(held_out[["score"]]), held_out.y_true).coef_.item()
+    assert slope == pytest.approx(1, abs=0.2)

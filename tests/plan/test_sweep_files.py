@@ -47,7 +47,7 @@ seeds: [7, 3]
     assert json.loads(cells.selector_params.iloc[-1]) == [{}, {"k": 8}]
     assert json.loads(cells.learner_params[0]) == {"C": 0.001}
     assert set(cells.seed) == {3, 7}
-    assert json.loads(cells.protocol[0])["tuning"] == {"trials": 30, "folds": 3, "metric": "roc_auc"}
+    assert json.loads(cells.protocol[0])["tuning"] == {"trials": 30, "folds": 3, "metric": "log_loss"}
 
 
 def test_seeds_replaces_every_seed_count(plan_of):
@@ -152,7 +152,7 @@ def test_a_mistake_is_refused_with_file_line_and_remedy(plan_of, text, line, wor
     [
         SOUND + "name: 2024-13-45\nleaks: none\npapers:",
         START + "learners: [{catboost: {silent: true}}, {lightgbm: {force_col_wise: true}}]",
-        START + "learners: [{xgboost: {monotone_constraints: '(1,0,0,0,0,0,0,0,0,-1)'}}]",
+        START + "learners: [{xgboost: {monotone_constraints: {age: 1}}}]",
         START + "learners: [{random_forest: {max_samples: 200, max_features: 9}}]",
     ],
 )
