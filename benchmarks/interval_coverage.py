@@ -24,10 +24,11 @@ def measured_intervals(population, drawn):
     records = []
     for y, fold, scores, on_fresh in drawn:
         for index, learner in enumerate(LEARNERS):
-            folds = [as_cell(seed, y, fold[seed], scores[index, seed]) for seed in range(len(fold))]
+            tuned = "tuned by" in learner
+            folds = [as_cell(seed, y, fold[seed], scores[index, seed], tuned) for seed in range(len(fold))]
             splits = [cell.take(cell.fold == 0) for cell in folds]
             for validation, cells in (("5 folds", folds), ("single split", splits)):
-                for seeds in (1, len(fold)):
+                for seeds in (1, 3, len(fold)):
                     found = intervals(cells[:seeds], bootstrap)
                     records += [
                         (population, learner, validation, seeds, metric, *found[metric], true, own)
@@ -37,7 +38,11 @@ def measured_intervals(population, drawn):
 
 
 def coverage(measured, by):
-    """`width` is the median width over the ideal: 2 × 1.96 × the estimate's root mean squared error."""
+    """`width` is the median width over the ideal: 2 × 1.96 × the estimate's root mean squared error.
+
+    Intervals that are withheld do not count.
+    """
+    measured = measured.dropna(subset="low")
     settings = measured.assign(
         covered=measured["truth"].between(measured["low"], measured["high"]),
         width=measured["high"] - measured["low"],
@@ -65,6 +70,7 @@ def main():
         )
     table = coverage(measured, SETTING)
     print(overview(table, "metric"), overview(table, ["validation", "seeds"]), sep="\n\n")
+    print(f"\nWithheld in {measured[measured['low'].isna()].groupby(SETTING).ngroups} settings.")
     missed = table.query("coverage < 0.9 or width >= 1.5")
     print(f"\n{len(missed)} of {len(table)} cover under 90% or are 1.5 times the ideal or wider:")
     print(missed.round(3).reset_index().to_string(index=False))

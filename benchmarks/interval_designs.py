@@ -31,6 +31,14 @@ def hundred_folds(learner, X, y, rng):
     return intervals([as_cell(0, y, fold, untuned_scores(learner, X, y, fold))], ALONE)
 
 
+def eight_events(learner, X, y, rng):
+    kept = (y == 0) | (y.cumsum() <= 8)
+    X, y = X[kept], y[kept]
+    folds = [stratified_folds(y, 5, rng) for _ in range(3)]
+    cells = [as_cell(seed, y, fold, untuned_scores(learner, X, y, fold)) for seed, fold in enumerate(folds)]
+    return intervals(cells, ALONE)
+
+
 def four_sites(learner, X, y, rng):
     site = np.repeat(np.arange(4), [110, 100, 50, 40])
     return intervals([as_cell(0, y, site, untuned_scores(learner, X, y, site))], ALONE)
@@ -61,22 +69,27 @@ def external_cohort(learner, X, y, rng):
     return intervals([as_cell(0, y, np.zeros_like(y), score)], ALONE, fixed_model=True)
 
 
+DESIGNS = (hundred_folds, eight_events, four_sites, three_visits_each, oversampled_first, external_cohort)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=2000, help="number of the first study")
+    parser.add_argument("--first", type=int, default=3000, help="number of the first study")
     parser.add_argument("--studies", type=int, default=250)
     options = parser.parse_args()
     records = []
     for number in range(options.first, options.first + options.studies):
         rng = np.random.default_rng(number)
         X, y = draw_patients("weak", ROWS, rng)
-        for design in (hundred_folds, four_sites, three_visits_each, oversampled_first, external_cohort):
+        for design in DESIGNS:
             for learner in (logistic, tree):
                 found = design(learner, X, y, rng).items()
                 records += [(design.__name__, learner.__name__, metric, *bounds) for metric, bounds in found]
     setting = ["design", "learner", "metric"]
     measured = pd.DataFrame(records, columns=[*setting, "mean", "low", "high"])
-    table = coverage(measured.assign(truth=measured.groupby(setting)["mean"].transform("mean")), setting)
+    table = coverage(
+        measured.dropna().assign(truth=measured.groupby(setting)["mean"].transform("mean")), setting
+    )
     print(
         overview(table, "design"),
         table.query("coverage < 0.9 or width >= 1.5").round(3).to_string(),

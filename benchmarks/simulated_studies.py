@@ -20,7 +20,8 @@ POPULATIONS = {"strong": (-0.3, 1.5), "weak": (-1.3, 0.7), "noise": (0.0, 0.0)}
 # The first setting of each learner is its untuned one, which is scikit-learn's default.
 PENALTIES = np.array([1.0, 0.01, 10.0, 100.0])
 DEPTHS = (ROWS, 2, 4, 6)
-LEARNERS = ("logistic", "logistic, tuned", "tree", "tree, tuned")
+TUNINGS = ("untuned", "tuned by AUC", "tuned by log loss")
+LEARNERS = tuple(f"{learner}, {tuning}" for learner in ("logistic", "tree") for tuning in TUNINGS)
 
 
 def draw_patients(population, count, rng):
@@ -60,13 +61,14 @@ def tree(X, y, new):
 
 
 def untuned_and_tuned(learner, X, y, new, rng):
-    """Tuning takes the setting with the best AUC on three folds of the training rows."""
+    """A row for each of TUNINGS. Tuning takes the best setting on three folds of the training rows."""
     fold = stratified_folds(y, 3, rng)
-    quality = 0
+    auc = loss = 0
     for test in fold == np.arange(3)[:, None]:
         scores = learner(X[~test], y[~test], X[test])
-        quality += np.array([one_metric("roc_auc", y[test], score > 0.5, score) for score in scores])
-    return learner(X, y, new)[[0, np.argmax(quality)]]
+        auc += np.array([one_metric("roc_auc", y[test], score > 0.5, score) for score in scores])
+        loss -= np.log(np.where(y[test], scores, 1 - scores).clip(np.finfo(float).eps)).mean(axis=1)
+    return learner(X, y, new)[[0, np.argmax(auc), np.argmin(loss)]]
 
 
 def study(population, number, seeds=10, folds=5):
@@ -108,8 +110,9 @@ def untuned_scores(learner, X, y, fold):
     return scores
 
 
-def as_cell(seed, y, fold, score):
-    return HeldOut(seed, "probability", np.arange(len(y)), fold, y, (score > 0.5).astype(np.int64), score)
+def as_cell(seed, y, fold, score, tuned=False):
+    predicted = (score > 0.5).astype(np.int64)
+    return HeldOut(seed, "probability", np.arange(len(y)), fold, y, predicted, score, tuned)
 
 
 def bootstrap_of(group):

@@ -106,11 +106,12 @@ class Run:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        if "summary" in self.written:
-            return self._stored("summary")
+        # A summary without this column was made under older rules for AUC, intervals and leaders.
+        if "summary" in self.written and "common_mean" in (stored := self._stored("summary")):
+            return stored
         from hfsweep.analysis.summary import summarize
 
-        return summarize(self.results, self.rows, self._predictions_of, self._keep_draws)
+        return summarize(self.results, self.rows, self._predictions_of, self._keep_draws, self.cells)
 
     @cached_property
     def claims(self) -> pd.DataFrame:

@@ -27,12 +27,15 @@ class Draws:
     seeds: Array
     # The figure on all test rows, then on each block of folds, then on each resample.
     values: Array
-    # The rows in each block; 0 for one that lacks a class.
+    # The rows in each block; 0 for one that lacks a class or the figure.
     block_sizes: Array
     # The share of the patients ever tested that one seed tests: below 1 only for single splits.
     tested_share: float
     # Rows made by oversampling cannot be followed from one seed to the next.
     has_made_rows: bool
+    metric: str
+    # How many tuned models one seed fits; 0 without tuning.
+    tuned_fits: int
 
     @property
     def mean(self) -> float:
@@ -58,7 +61,8 @@ def weighted_sum(terms: Sequence[tuple[float, Draws]]) -> Draws:
     seeds = reduce(np.intersect1d, [draws.seeds for _, draws in terms])
     values = np.sum([weight * draws.on(seeds).values for weight, draws in terms], axis=0)
     share = max(draws.tested_share for _, draws in terms)
-    return replace(terms[0][1].on(seeds), values=values, tested_share=share)
+    tuned_fits = max(draws.tuned_fits for _, draws in terms)
+    return replace(terms[0][1].on(seeds), values=values, tested_share=share, tuned_fits=tuned_fits)
 
 
 @lru_cache(maxsize=2)
@@ -102,12 +106,16 @@ class Bootstrap:
         real = np.concatenate([cell.row[cell.row != MADE] for cell in cells])
         share = len(real) / len(cells) / np.count_nonzero(np.bincount(real)) if len(real) else 1.0
         made = len(real) < sum(map(len, units))
+        tuned_fits = len(np.unique(cells[0].fold)) * cells[0].tuned
         draws = {}
         for name in each[0]:
             if all(name in figures for figures in each):
                 values = np.concatenate([figures[name] for figures in each])
                 defined = ~np.isnan(values[:, 0])
-                draws[name] = Draws(seeds[defined], values[defined], sizes[defined], float(share), made)
+                measured = sizes * ~np.isnan(values[:, 1 : 1 + BLOCKS])
+                draws[name] = Draws(
+                    seeds[defined], values[defined], measured[defined], float(share), made, name, tuned_fits
+                )
         return draws
 
 

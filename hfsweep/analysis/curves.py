@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import Array, ranked_together
+from hfsweep.evaluation.metrics import Array, fold_weight, has_curves, ranked_together
 
 GRID = np.arange(51) / 50
 FEWEST_PATIENTS = 10
@@ -16,24 +16,28 @@ SUREST = 1 - 1e-6
 
 
 def ranking_curves(cells: Sequence[HeldOut]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """ROC and precision-recall, averaged over folds and seeds as their areas are."""
-    sensitivity, precision = [], []
+    """ROC and precision-recall, averaged over folds and seeds as their areas are. Tiny folds give none."""
+    sensitivity, precision, shares = [], [], []
     for cell in cells:
-        for rows in ranked_together(cell.y, cell.fold):
+        folds, weights = ranked_together(cell.y, cell.fold), []
+        for rows in folds if has_curves(folds) else ():
             _, place = np.unique(-cell.score[rows], return_inverse=True)
             tp, fp = (np.bincount(place, cell.y[rows] == label).cumsum() for label in (1, 0))
-            if tp[-1] and fp[-1]:
-                recall = tp / tp[-1]
-                sensitivity.append(np.interp(GRID, np.append(0, fp / fp[-1]), np.append(0, recall)))
-                precision.append((tp / (tp + fp))[recall.searchsorted(GRID[1:])])
+            recall = tp / tp[-1]
+            sensitivity.append(np.interp(GRID, np.append(0, fp / fp[-1]), np.append(0, recall)))
+            precision.append((tp / (tp + fp))[recall.searchsorted(GRID[1:])])
+            weights.append(float(fold_weight(tp[-1], fp[-1])))
+        shares += [weight / sum(weights) for weight in weights]
     return (
-        mean_curve("false_positive_rate", GRID, "true_positive_rate", sensitivity),
-        mean_curve("recall", GRID[1:], "precision", precision),
+        mean_curve("false_positive_rate", GRID, "true_positive_rate", sensitivity, shares),
+        mean_curve("recall", GRID[1:], "precision", precision, shares),
     )
 
 
-def mean_curve(x: str, grid: Array, y: str, curves: list[Array]) -> pd.DataFrame:
-    return pd.DataFrame({x: grid, y: np.mean(curves, axis=0)} if curves else {x: [], y: []})
+def mean_curve(x: str, grid: Array, y: str, curves: list[Array], shares: list[float]) -> pd.DataFrame:
+    if not curves:
+        return pd.DataFrame({x: [], y: []})
+    return pd.DataFrame({x: grid, y: np.average(curves, axis=0, weights=shares)})
 
 
 def calibration_curve(y: Array, probability: Array, passes: int) -> pd.DataFrame:

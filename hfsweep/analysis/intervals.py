@@ -10,7 +10,7 @@ import pandas as pd
 from hfsweep.analysis.bootstrap import Bootstrap, Draws
 from hfsweep.analysis.measuring import Measure, measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
-from hfsweep.evaluation.metrics import ratio
+from hfsweep.evaluation.metrics import RANK_METRICS, Array, ratio
 
 Interval = tuple[float, float, float]
 
@@ -31,6 +31,10 @@ OTHER_FACTORS = {
 }
 # For recall or specificity, whichever belongs to the rarer class.
 RARER_CLASS_FACTOR = 2.5
+# Tuning now and then picks a very different model, which a few fits may not show. The variance grows by
+# this share over their number. Log loss has no ceiling, so with very few fits no widening is enough.
+UNSEEN_TUNING, UNSEEN_LOG_LOSS = 1.0, 10.0
+FEWEST_TUNED_MODELS = 15
 
 
 def model_variance(draws: Draws) -> float:
@@ -46,7 +50,10 @@ def model_variance(draws: Draws) -> float:
 
 
 def variance(draws: Draws, factor: float | None = TRAINING_FACTOR) -> float:
-    """Of the mean over seeds. No factor means one fixed model, so that only the patients vary."""
+    """Of the mean over seeds. No factor means one fixed model, so that only the patients vary.
+
+    It is NaN where no interval can be trusted.
+    """
     if not len(draws.seeds):
         return math.nan
     errors = draws.errors
@@ -57,7 +64,12 @@ def variance(draws: Draws, factor: float | None = TRAINING_FACTOR) -> float:
     if draws.has_made_rows:
         of_mean = of_one_seed
     unexplained = max(0.0, model_variance(draws) - of_one_seed)
-    return factor * (2 * of_mean + of_one_seed) / 3 + (1 + 2 / len(draws.seeds)) * unexplained
+    seen = factor * (2 * of_mean + of_one_seed) / 3 + (1 + 2 / len(draws.seeds)) * unexplained
+    if not (fits := draws.tuned_fits * len(draws.seeds)):
+        return seen
+    if draws.metric != "log_loss":
+        return seen * (1 + UNSEEN_TUNING / fits)
+    return seen * (1 + UNSEEN_LOG_LOSS / fits) if fits >= FEWEST_TUNED_MODELS else math.nan
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:
@@ -81,7 +93,8 @@ def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[fl
     span = 1 - floor
     share = min(max((mean - floor) / span, 0.0), 1.0)
     size = share * (1 - share) * span**2 / spread if spread > 1e-20 else 0
-    low, high = wilson(share, size or patients)
+    # A handful of patients can agree by chance, and then resampling them hardly moves the figure.
+    low, high = wilson(share, min(size or patients, max(patients, patients**2)))
     return min(mean, floor + span * low), max(mean, floor + span * high)
 
 
@@ -89,12 +102,19 @@ def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> defaultdi
     """How many distinct patients each metric rests on. For most, that is the smaller class."""
     y = np.concatenate([cell.y for cell in cells])
     units = np.concatenate([bootstrap.units(cell) for cell in cells])
-    everyone, positives, negatives = (
-        float(np.count_nonzero(np.bincount(some))) for some in (units, units[y == 1], units[y == 0])
+    ranked = np.concatenate([_is_ranked(cell) for cell in cells])
+    everyone, positives, negatives, *ranked_by_class = (
+        float(np.count_nonzero(np.bincount(units[some])))
+        for some in (y >= 0, y == 1, y == 0, ranked & (y == 1), ranked & (y == 0))
     )
     called = everyone * float(np.concatenate([cell.predicted for cell in cells]).mean())
     sizes = {"accuracy": everyone, "brier": everyone, "recall": positives, "specificity": negatives}
+    sizes |= dict.fromkeys(RANK_METRICS, min(ranked_by_class))
     return defaultdict(lambda: min(positives, negatives), sizes, precision=called)
+
+
+def _is_ranked(cell: HeldOut) -> Array:
+    return np.asarray(np.isin(cell.fold, np.intersect1d(cell.fold[cell.y == 0], cell.fold[cell.y == 1])))
 
 
 def intervals(

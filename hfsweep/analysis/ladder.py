@@ -63,7 +63,7 @@ def _steps(claim: pd.Series, uses: pd.DataFrame, reruns: dict[str, Reruns]) -> I
             "low": low,
             "high": high,
             "prevalence": rerun.prevalence,
-            "roc_auc": rerun.cells["roc_auc"].mean(),
+            "roc_auc": _mean(rerun.values(["roc_auc"], reading)["roc_auc"]),
             "baseline": _mean(measure_cells(guesses, [metric], reading)[metric]),
         }
 

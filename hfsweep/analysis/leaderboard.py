@@ -1,6 +1,5 @@
 """Leaderboards: who leads, who cannot be told apart from the leader, and what the selectors add."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -9,9 +8,17 @@ import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap, Draws, only
 from hfsweep.analysis.intervals import Interval, intervals_from, limits, patients_behind
-from hfsweep.analysis.paired import corrected_best, excludes_zero, mean_difference
+from hfsweep.analysis.paired import (
+    around,
+    behind_leader,
+    corrected_best,
+    excludes_zero,
+    joint_reach,
+    mean_difference,
+    mean_errors,
+)
 from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching, succeeded
-from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR, direction, leaders, ranked
+from hfsweep.analysis.ranking import CHANCE, SAME_SPLITS, SELECTOR, common_seeds, direction, ranked
 
 Record = dict[str, Any]
 
@@ -23,10 +30,10 @@ CORRECTED = ["corrected", "corrected_low", "corrected_high"]
 class Leaderboards(NamedTuple):
     """Each table covers every (dataset, splits_id). Differences are in the metric's own units and sign.
 
-    board: the summary rows of the metric, best first, with a baseline; `standing` (leader; tied, which
-        cannot be told apart from the leader; worse; better, which only a derived baseline or a candidate
-        with other seeds can be; leaky; unpaired, with no leader or no seed in common); and `difference`,
-        `difference_low`, `difference_high`: the candidate minus the leader, the intervals holding together.
+    board: the summary rows of the metric or its stand-in, best first, with a baseline; `standing` (leader;
+        tied, which cannot be told apart from the leader; worse; better, which only a derived baseline can be;
+        leaky; incomplete; unpaired, with no leader, common seeds or interval); and `difference`,
+        `difference_low`, `difference_high`: the candidate minus the leader, on the common seeds.
     baselines: summary rows, for every metric, of the baselines derived from the labels where no leak-free
         `baseline` learner ran. Their `candidate_id` is DERIVED_BASELINE.
     winners: the leaders' summary rows; `contenders` (how many the leader was picked from); and `corrected`,
@@ -63,25 +70,29 @@ def leaderboards(
         bootstrap = Bootstrap(its_rows)
         cells = succeeded(matching(results, entries.iloc[0], *SAME_SPLITS))
         cells = cells[cells["candidate_id"].isin(entries["candidate_id"])]
-        draws = {name: known for (owner, name), known in (known_draws or {}).items() if owner == dataset}
+        by = entries["metric"].iloc[0]
+        known = known_draws if known_draws and by == metric else {}
+        draws = {name: found for (owner, name), found in known.items() if owner == dataset}
         for name, held in each_candidate(cells[~cells["candidate_id"].isin(draws)], read):
-            draws[name] = bootstrap.draws(held, only(metric))[metric]
+            draws[name] = bootstrap.draws(held, only(by))[by]
 
-        honest = entries[entries["leaks"] == ""]
-        leader = next(iter(records(leaders(entries, metric))), None)
-        if leader:
-            winners.append(corrected_winner(leader, [draws[name] for name in honest["candidate_id"]]))
-        selectors += selector_worth(honest, draws, metric)
+        rivals = entries.dropna(subset="common_mean")
+        seeds = np.array(sorted(common_seeds(draws[name].seeds for name in rivals["candidate_id"])))
+        common = {name: draws[name].on(seeds) for name in rivals["candidate_id"]}
+        winner = corrected_winner(records(rivals[:1])[0], list(common.values())) if common else None
+        winners += [winner] if winner else []
+        selectors += selector_worth(rivals, common, by)
 
-        if "baseline" not in set(honest["learner"]):
+        if "baseline" not in set(entries.loc[entries["leaks"] == "", "learner"]):
             guesses = [featureless(cell, its_rows) for cell in one_for_each_seed(cells, read)]
             guessed = bootstrap.draws(guesses)
-            draws[DERIVED_BASELINE] = guessed[metric]
             figures = intervals_from(guessed, patients_behind(guesses, bootstrap))
-            derived = baseline_rows(leader or records(entries[:1])[0], figures, len(guesses))
+            derived = baseline_rows(records((rivals if winner else entries)[:1])[0], figures, len(guesses))
             baselines += derived
-            entries = ranked(pd.concat([entries, pd.DataFrame(derived)], ignore_index=True), metric)
-        board += standings(records(entries), leader, draws)
+            if winner:
+                common[DERIVED_BASELINE] = guessed[by].on(seeds)
+            entries = ranked(pd.concat([entries, pd.DataFrame(derived)], ignore_index=True), by)
+        board += standings(records(entries), winner, common)
 
     columns = list(summary.columns)
     return Leaderboards(
@@ -109,6 +120,7 @@ def featureless(cell: HeldOut, rows: pd.DataFrame) -> HeldOut:
     prevalence = float(cell.y.mean() if (cell.row == MADE).any() else rows["y"].mean())
     return cell._replace(
         score_kind="probability",
+        tuned=False,
         predicted=np.full(len(cell.y), int(prevalence > 0.5)),
         score=np.full(len(cell.y), prevalence),
     )
@@ -122,26 +134,28 @@ def baseline_rows(like: Record, figures: Mapping[str, Interval], seeds: int) -> 
         "learner": "baseline",
         "learner_params": "{}",
         "seeds": seeds,
+        "status": "complete",
     }
     return [
-        candidate | {"metric": metric, "mean": mean, "low": low, "high": high}
+        candidate | {"metric": metric, "mean": mean, "low": low, "high": high, "common_mean": mean}
         for metric, (mean, low, high) in figures.items()
     ]
 
 
-def standings(entries: list[Record], leader: Record | None, draws: dict[str, Draws]) -> Iterator[Record]:
-    # The data chose the leader, so any pair might have been compared: all of them count.
-    comparisons = math.comb(sum(not entry["leaks"] for entry in entries), 2)
+def standings(entries: list[Record], winner: Record | None, common: dict[str, Draws]) -> Iterator[Record]:
+    """`common` has the draws of those who are compared, on their common seeds."""
+    gaps = behind_leader(list(common.values()), common[winner["candidate_id"]]) if winner else []
+    gap_of = dict(zip(common, gaps, strict=True))
     for entry in entries:
-        if entry["leaks"] or not leader:
-            yield entry | {"standing": "leaky" if entry["leaks"] else "unpaired"}
+        if not winner or not (gap := gap_of.get(entry["candidate_id"])):
+            reason = "unpaired" if entry["status"] == "complete" else "incomplete"
+            yield entry | {"standing": "leaky" if entry["leaks"] else reason}
             continue
-        gap = mean_difference(
-            [(draws[entry["candidate_id"]], draws[leader["candidate_id"]])], comparisons or 1
-        )
-        if entry["candidate_id"] == leader["candidate_id"]:
+        if entry["learner"] == "baseline" and winner["learner"] != "baseline":
+            gap = guessing_gap(entry, winner, gap)
+        if entry["candidate_id"] == winner["candidate_id"]:
             standing = "leader"
-        elif math.isnan(gap[0]):
+        elif np.isnan(gap[1]):
             standing = "unpaired"
         elif excludes_zero(gap):
             standing = "better" if direction(entry["metric"]) * gap[0] > 0 else "worse"
@@ -150,8 +164,23 @@ def standings(entries: list[Record], leader: Record | None, draws: dict[str, Dra
         yield entry | {"standing": standing} | dict(zip(DIFFERENCE, gap, strict=True))
 
 
+def guessing_score(baseline: "Record | pd.Series") -> float:
+    return CHANCE.get(baseline["metric"], float(baseline["mean"]))
+
+
+def guessing_gap(baseline: Record, winner: Record, paired: Interval) -> Interval:
+    """Read from the winner's own intervals, before and after correction, so as never to contradict them.
+
+    Where guessing's score varies with the patients, pairing may still see what those intervals cannot.
+    """
+    guess = guessing_score(baseline)
+    low, high = min(winner["low"], winner["corrected_low"]), max(winner["high"], winner["corrected_high"])
+    gap = guess - winner["mean"], guess - high, guess - low
+    return gap if baseline["metric"] in CHANCE or excludes_zero(gap) else paired
+
+
 def corrected_winner(leader: Record, contenders: Sequence[Draws]) -> Record:
-    shift = corrected_best(contenders, direction(leader["metric"])) - leader["mean"]
+    shift = corrected_best(contenders, direction(leader["metric"])) - leader["common_mean"]
     figures = np.clip([leader[name] + shift for name in ("mean", "low", "high")], *limits(leader["metric"]))
     return leader | {"contenders": len(contenders)} | dict(zip(CORRECTED, figures, strict=True))
 
@@ -162,13 +191,20 @@ def selector_worth(entries: pd.DataFrame, draws: dict[str, Draws], metric: str) 
     alike = ["learner", "learner_params", "protocol"]
     partners = entries[plain][[*alike, "candidate_id"]].rename(columns={"candidate_id": "partner"})
     by_selector = entries[~plain].merge(partners, on=alike).groupby([*SAME_SPLITS, *SELECTOR])
-    for key, paired in by_selector:
-        pairs = [(draws[one], draws[other]) for one, other in paired[["candidate_id", "partner"]].to_numpy()]
-        gain = mean_difference(pairs, by_selector.ngroups)
+    pairings = {
+        key: [(draws[one], draws[other]) for one, other in paired[["candidate_id", "partner"]].to_numpy()]
+        for key, paired in by_selector
+    }
+    if not pairings:
+        return
+    gains = {key: mean_difference(pairs) for key, pairs in pairings.items()}
+    reach = joint_reach(mean_errors(list(gains.values())))
+    for key, pairs in pairings.items():
+        gain = around(gains[key], reach)
         effect = "helps" if direction(metric) * gain[0] > 0 else "hurts"
         yield dict(zip([*SAME_SPLITS, *SELECTOR, *DIFFERENCE], [*key, *gain], strict=True)) | {
             "metric": metric,
             "pairs": len(pairs),
-            "wins": sum(direction(metric) * mean_difference([pair], 1)[0] > 1e-12 for pair in pairs),
+            "wins": sum(direction(metric) * (one.mean - other.mean) > 1e-12 for one, other in pairs),
             "effect": effect if excludes_zero(gain) else "unclear",
         }

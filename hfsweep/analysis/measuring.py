@@ -15,6 +15,8 @@ from hfsweep.evaluation.metrics import (
     Array,
     confusion,
     count_metrics,
+    fold_weight,
+    has_curves,
     losses,
     ranked_together,
     ratio,
@@ -71,27 +73,30 @@ def _rank_metrics(cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
     by_cell = [ranked_together(cell.y, cell.fold) for cell in cells]
     starts = _starts([len(cell.y) for cell in cells])
     rankings = [start + rows for start, own in zip(starts, by_cell, strict=True) for rows in own]
-    areas = np.concatenate(
-        [_areas(rankings[batch], y, score, weights) for batch in batches(list(map(len, rankings)))], axis=1
-    )
-    # A resample can leave a fold with one class. That fold then has no say, unless it is the only one.
-    folds = np.array(list(map(len, by_cell)))
-    counted = ~np.isnan(areas[0]) | np.repeat(folds == 1, folds)[:, None]
-    totals = np.add.reduceat(np.where(counted, areas, 0), _starts(folds), axis=1)
-    means = ratio(totals, np.add.reduceat(counted, _starts(folds)), np.nan)
-    return {"roc_auc": means[0], "average_precision": means[1]}
+    owner = np.repeat(np.arange(len(cells)), list(map(len, by_cell)))
+    totals = np.zeros((3, len(cells), weights.shape[1]))
+    for batch in batches(list(map(len, rankings))) if rankings else ():
+        owners, firsts = np.unique(owner[batch], return_index=True)
+        totals[:, owners] += np.add.reduceat(_areas(rankings[batch], y, score, weights), firsts, axis=1)
+    auc, precision = ratio(totals[1:], totals[0], np.nan)
+    precision[[not has_curves(folds) for folds in by_cell]] = np.nan
+    return {"roc_auc": auc, "average_precision": precision}
 
 
 def _areas(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:
-    """ROC AUC and average precision, of shape (2, rankings, resamples). A ranking is a list of rows."""
+    """Each ranking's weight, and that times its ROC AUC and its average precision.
+
+    A ranking is a list of rows, and the shape is (3, rankings, resamples). One that a resample leaves with
+    a single class has no weight.
+    """
     ahead, tied, positives = _weights_by_step(rankings, y, score, weights)
     tp, fp = _running_total(positives.copy()), _running_total(np.add(ahead, tied, out=ahead))
-    total, pairs = tp[-1].copy(), tp[-1] * fp[-1]
+    total, pairs, weight = tp[-1].copy(), tp[-1] * fp[-1], fold_weight(tp[-1], fp[-1])
     misranked = _sum_of_products(positives, fp) - _sum_of_products(positives, tied) / 2
     # In place, since fresh arrays of this size cost more than the arithmetic.
     called = np.maximum(np.add(tp, fp, out=fp), np.finfo(float).tiny, out=fp)
     precision = _sum_of_products(positives, np.divide(tp, called, out=tp))
-    return np.array([ratio(pairs - misranked, pairs, np.nan), ratio(precision, total)])
+    return np.array([weight, weight * ratio(pairs - misranked, pairs), weight * ratio(precision, total)])
 
 
 def _weights_by_step(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:

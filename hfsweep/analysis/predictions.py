@@ -1,5 +1,6 @@
 """Held-out predictions as arrays, read a bounded number of rows at a time."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,9 +28,15 @@ class HeldOut(NamedTuple):
     y: Array
     predicted: Array
     score: Array
+    tuned: bool = False
+
+    @property
+    def columns(self) -> tuple[Array, ...]:
+        return self.row, self.fold, self.y, self.predicted, self.score
 
     def take(self, rows: Array) -> "HeldOut":
-        return HeldOut(self.seed, self.score_kind, *(column[rows] for column in self[2:]))
+        row, fold, y, predicted, score = (column[rows] for column in self.columns)
+        return self._replace(row=row, fold=fold, y=y, predicted=predicted, score=score)
 
 
 def succeeded(results: pd.DataFrame) -> pd.DataFrame:
@@ -49,11 +56,16 @@ def held_out(predictions: pd.DataFrame, results: pd.DataFrame) -> dict[str, list
         *(predictions[name].to_numpy(np.int64) for name in ("fold", "y_true", "y_pred")),
         predictions["score"].to_numpy(np.float64),
     ]
-    cells = results.sort_values("seed")[["candidate_id", "cell_id", "seed", "score_kind"]]
+    cells = results.sort_values("seed")[
+        ["candidate_id", "cell_id", "seed", "score_kind", "protocol", "learner"]
+    ]
+    tunes = {text: bool(json.loads(text).get("tuning")) for text in cells["protocol"].unique()}
     candidates: dict[str, list[HeldOut]] = {}
-    for candidate, cell, seed, score_kind in cells.itertuples(index=False):
-        arrays = (column[positions[cell]] for column in columns)
-        candidates.setdefault(candidate, []).append(HeldOut(seed, score_kind, *arrays))
+    for candidate, cell, seed, score_kind, protocol, learner in cells.itertuples(index=False):
+        row, fold, y, predicted, score = (column[positions[cell]] for column in columns)
+        tuned = tunes[protocol] and learner != "baseline"
+        held = HeldOut(seed, score_kind, row, fold, y, predicted, score, tuned)
+        candidates.setdefault(candidate, []).append(held)
     return candidates
 
 
@@ -74,11 +86,13 @@ def one_candidate(predictions: pd.DataFrame, results: pd.DataFrame) -> list[Held
 def complete_passes(cells: Sequence[HeldOut]) -> list[HeldOut]:
     """Passes in which every real patient who was ever tested has exactly one prediction.
 
-    Each seed of a cross-validation is one. Single splits give one in all: each patient's first prediction.
+    Each seed of a cross-validation is one. Single splits give one in all: each patient's first prediction,
+    with a fold for each seed, because each seed has a model of its own.
     """
     real = [cell.take(cell.row != MADE) for cell in cells]
-    row, fold, y, predicted, score = map(np.concatenate, zip(*(cell[2:] for cell in real), strict=True))
+    row, _, y, predicted, score = map(np.concatenate, zip(*(cell.columns for cell in real), strict=True))
     patients, first = np.unique(row, return_index=True)
     if all(len(cell.row) == len(patients) for cell in real):
         return real
-    return [HeldOut(*real[0][:2], row, fold, y, predicted, score).take(first)]
+    fold = np.repeat(np.arange(len(real)), [len(cell.row) for cell in real])
+    return [HeldOut(*real[0][:2], row, fold, y, predicted, score, real[0].tuned).take(first)]

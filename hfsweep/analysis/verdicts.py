@@ -235,11 +235,12 @@ class _Case:
             return record
         reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) * math.sqrt(1 + 1 / count) + slack
         low, high = np.clip([record["rerun"] - reach, record["rerun"] + reach], *within)
+        record |= {"rerun_low": low, "rerun_high": high}
         beyond = not values.min() - slack <= claimed <= values.max() + slack
         if count < FEW_RERUNS and low <= claimed <= high and beyond:
-            wide = f"No rerun came near it, but with {count} reruns the interval is wide."
-            record["reproduced_why"] = f"{record['reproduced_why']} {wide}".strip()
-        return record | {"rerun_low": low, "rerun_high": high, "reproduced": _verdict(low <= claimed <= high)}
+            wide = f"No rerun came near it, but {count} reruns are too few to rule it out."
+            return record | {"reproduced_why": f"{record['reproduced_why']} {wide}".strip()}
+        return record | {"reproduced": _verdict(low <= claimed <= high)}
 
     def _holds(self, metric: str, claimed: float, interval: Interval | None) -> Record:
         if self.claim["split"] == "train":

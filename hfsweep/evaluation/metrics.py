@@ -1,8 +1,9 @@
-"""Every metric, from counts and ranks, equal to scikit-learn's and far cheaper.
+"""Every metric, from counts and ranks. On one test set they equal scikit-learn's, and are far cheaper.
 
 Row weights have the shape (..., rows), so that one call also scores a whole bootstrap.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,8 @@ RANK_METRICS = ("roc_auc", "average_precision")
 LOSSES = ("brier", "log_loss")
 METRICS = (*COUNT_METRICS, *RANK_METRICS, *LOSSES)
 
-# With fewer rows of a class than this, a fold's own ranking says too little, and the folds are pooled.
-MIN_CLASS_ROWS = 5
+# In smaller folds, precision flatters: a guess that ranks one positive among three rows averages 0.61.
+FEWEST_CURVE_ROWS = 10
 
 
 def ratio(part: Any, whole: Any, undefined: float = 0.0) -> Array:
@@ -68,20 +69,40 @@ def losses(y: Array, probability: Array, weights: Array) -> dict[str, Array]:
 
 
 def ranked_together(y: Array, fold: Array) -> list[Array]:
-    """Each fold's rows, since its model scores on its own scale; all rows as one if a fold is too small."""
-    folds, position = np.unique(fold, return_inverse=True)
-    if np.bincount(2 * position + y, minlength=2 * len(folds)).min() < MIN_CLASS_ROWS:
-        return [np.arange(len(y))]
-    return [np.flatnonzero(fold == each) for each in folds]
+    """The rows of each fold that has both classes. Each fold's model scores on a scale of its own."""
+    order = np.argsort(fold, kind="stable")
+    folds = np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
+    return [rows for rows in folds if 0 < y[rows].sum() < len(rows)]
+
+
+def fold_weight(positives: Any, negatives: Any) -> Array:
+    """Mantel and Haenszel's: about the inverse of the variance of the fold's AUC."""
+    return ratio(positives * negatives, positives + negatives)
+
+
+def has_curves(folds: Sequence[Array]) -> bool:
+    """Whether these folds give curves and average precision. A row's fold must, on average, be large."""
+    sizes = np.array(list(map(len, folds)))
+    return len(folds) == 1 or bool(ratio(sizes @ sizes, sizes.sum()) >= FEWEST_CURVE_ROWS)
+
+
+def _over_folds(y: Array, score: Array, fold: Array) -> dict[str, Any]:
+    folds = ranked_together(y, fold)
+    each = [rank_metrics(y[rows], score[rows]) for rows in folds]
+    weight = np.array([fold_weight(y[rows].sum(), (1 - y[rows]).sum()) for rows in folds])
+    means = {
+        name: ratio((weight * [own[name] for own in each]).sum(), weight.sum(), np.nan)
+        for name in RANK_METRICS
+    }
+    return means if has_curves(folds) else means | {"average_precision": np.nan}
 
 
 def cell_metrics(y: Array, predicted: Array, score: Array, fold: Array, score_kind: str) -> dict[str, float]:
     """All metrics of one cell's held-out rows. Margins have no losses."""
     weights = np.ones(len(y))
-    ranked = [rank_metrics(y[rows], score[rows]) for rows in ranked_together(y, fold)]
     figures = (
         count_metrics(*confusion(y, predicted, weights))
-        | {name: sum(each[name] for each in ranked) / len(ranked) for name in RANK_METRICS}
+        | _over_folds(y, score, fold)
         | (losses(y, score, weights) if score_kind == "probability" else {})
     )
     return {name: float(value) for name, value in figures.items()}

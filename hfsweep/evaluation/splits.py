@@ -37,7 +37,7 @@ def _assign_folds(folds: int, rows: int, strata: Array | None, groups: Array | N
     splitter = (KFold if strata is None else StratifiedKFold)(folds, shuffle=True, random_state=seed)
     fold = np.empty(rows, int)
     with warnings.catch_warnings():
-        # Folds without the rarer class are fine: their predictions are pooled.
+        # Folds without the rarer class are fine: they count in every metric that needs no ranking.
         warnings.filterwarnings("ignore", "The least populated class")
         for number, (_, test) in enumerate(splitter.split(fold, strata)):
             fold[test] = number

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.analysis.ranking import leaders, ranked
+from hfsweep.analysis.ranking import SAME_SPLITS, leaders, ranked
 from hfsweep.errors import InputError, unknown
 
 SHORTEST_ID = 4
@@ -34,11 +34,20 @@ def choose(
             )
         options = options[options["learner"] == candidate]
 
-    best = leaders(options[options["in_sweep"]] if options["in_sweep"].any() else options, metric)
-    if best.empty:
+    options = options[options["in_sweep"]] if options["in_sweep"].any() else options
+    honest = options[options["leaks"] == ""]
+    if honest.empty:
         raise InputError(
             "these candidates were all evaluated with a leak, so their ranking cannot be trusted. "
             "Run the sweep without `leaks`, or name one by its `candidate_id`."
+        )
+    best = honest.drop_duplicates(SAME_SPLITS)
+    if candidate is None and best["dataset"].nunique() == 1:
+        best = leaders(summary, metric).merge(best[SAME_SPLITS])
+    if best.empty:
+        raise InputError(
+            "every model failed or timed out on some seed, so none is best. `hfsweep status` says why. "
+            "Mend that and run the sweep again, or name one with --candidate."
         )
     if best["dataset"].nunique() > 1:
         listed = ", ".join(best["dataset"].unique())

@@ -39,7 +39,8 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
         try:
             scored.append(_score(run, winner, entry, cohort).assign(**identity)[COLUMNS])
         except Exception as failure:  # A learner may raise anything.
-            errors.append(identity | {"error": f"{type(failure).__name__}: {failure}"})
+            cause = failure.__cause__ or failure
+            errors.append(identity | {"error": f"{type(cause).__name__}: {cause}"})
     run.manifest["external_errors"] = errors
     return pd.concat(scored, ignore_index=True) if scored else pd.DataFrame(columns=COLUMNS)
 

@@ -1,5 +1,7 @@
 """The data that a run was evaluated on, read again and checked against its hash."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,7 +85,19 @@ def first_cell(run: "Run", candidate: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def fit(run: "Run", candidate: "pd.Series[Any]", dataset: Dataset) -> Pipeline:
     cell = first_cell(run, candidate)
-    return fit_all_rows(dataset, recipe_of(run, cell), int(cell["seed"]))
+    recipe = recipe_of(run, cell)
+    with _blamed_on_the_model(f"{candidate['learner']} could not be fitted on all rows of {dataset.name}"):
+        return fit_all_rows(dataset, recipe, int(cell["seed"]))
+
+
+@contextmanager
+def _blamed_on_the_model(problem: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as failure:  # A learner may raise anything.
+        raise InputError(f"{problem}: {type(failure).__name__}: {failure}") from failure
 
 
 def features_of(candidate: "pd.Series[Any]", dataset: Dataset) -> pd.DataFrame:
@@ -92,6 +106,6 @@ def features_of(candidate: "pd.Series[Any]", dataset: Dataset) -> pd.DataFrame:
 
 def decide(pipeline: Pipeline, features: pd.DataFrame) -> tuple[Any, Any]:
     """A class and a score for each row."""
-    with one_quiet_thread():
+    with one_quiet_thread(), _blamed_on_the_model("the refitted model could not score these rows"):
         predicted, score = pipeline[-1].decide(pipeline[:-1].transform(features))
     return predicted, score

@@ -11,18 +11,14 @@ from hfsweep.analysis.external import external_intervals
 from hfsweep.analysis.ladder import ladder
 from hfsweep.analysis.leaderboard import leaderboards
 from hfsweep.analysis.predictions import matching
-from hfsweep.analysis.ranking import SAME_SPLITS
+from hfsweep.analysis.ranking import CHANCE, SAME_SPLITS, contenders
 from hfsweep.analysis.stability import Stability, selection_stability
 from hfsweep.report.claims import worded_claims
 from hfsweep.report.names import dataset_names, named
-from hfsweep.report.tables import contenders, rows_of
+from hfsweep.report.tables import rows_of
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
-
-
-# Guessing scores the same on these whoever the patients are.
-CHANCE_LEVEL = ("roc_auc", "balanced_accuracy", "kappa", "mcc")
 
 
 @dataclass(frozen=True)
@@ -31,12 +27,17 @@ class Board:
 
     entries: pd.DataFrame  # the leaderboard, named, best first
     figures: dict[tuple[str, str], tuple[float, float, float]]  # by (candidate_id, metric): mean, low, high
-    winner: pd.Series | None  # there is none if every candidate has a leak
+    winner: pd.Series | None  # there is none if every candidate has a leak or a failure
     selectors: pd.DataFrame
 
     @property
     def first(self) -> pd.Series:
         return self.entries.iloc[0]
+
+    @property
+    def metric(self) -> str:
+        """The sweep's, unless these splits cannot give it."""
+        return str(self.first["metric"])
 
     @property
     def baseline(self) -> pd.Series:
@@ -124,7 +125,8 @@ class Study:
     def tuning(self, board: Board) -> pd.DataFrame:
         """Of the board's leak-free cells; of its leaky ones only if it has no others."""
         results = matching(self.run.results, board.first, *SAME_SPLITS)
-        entries = board.entries if board.winner is None else board.entries[board.entries["leaks"] == ""]
+        honest = board.models[board.models["leaks"] == ""]
+        entries = honest if len(honest) else board.entries
         read = partial(self.run.read, "trials", columns=["cell_id", "fold", "trial", "value", "state"])
         return tuning_history(results[results["candidate_id"].isin(entries["candidate_id"])], read)
 
@@ -149,5 +151,5 @@ class Study:
 
 
 def _exact_baseline(summary: pd.DataFrame) -> pd.DataFrame:
-    exact = (summary["learner"] == "baseline") & summary["metric"].isin(CHANCE_LEVEL)
+    exact = (summary["learner"] == "baseline") & summary["metric"].isin(CHANCE)
     return summary.assign(low=summary["low"].mask(exact), high=summary["high"].mask(exact))

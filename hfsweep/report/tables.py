@@ -19,12 +19,6 @@ def _row_class(columns: tuple[str, ...]) -> Any:
     return namedtuple("Row", columns, rename=True)
 
 
-def contenders(summary: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are ranked: the sweep's, and on data that only papers use, their leak-free reruns."""
-    swept = summary.groupby(["dataset", "data_id"])["in_sweep"].transform("any").astype(bool)
-    return summary[summary["in_sweep"].astype(bool) | (~swept & (summary["leaks"] == ""))]
-
-
 def external_error(manifest: dict[str, Any], winner: pd.Series) -> str:
     """Why the winner has no result for its external cohort; empty if nothing went wrong."""
     for failure in manifest.get("external_errors", ()):

@@ -4,6 +4,7 @@ Everything is printed as `Text`, which Rich never reads as markup.
 """
 
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -12,30 +13,37 @@ from rich.table import Table
 from rich.text import Text
 
 from hfsweep.analysis.external import external_intervals
+from hfsweep.analysis.leaderboard import CORRECTED, leaderboards
 from hfsweep.analysis.predictions import matching
-from hfsweep.analysis.ranking import SAME_SPLITS, leaders, ranked
+from hfsweep.analysis.ranking import SAME_SPLITS, contenders, leaders, ranked
 from hfsweep.analysis.verdicts import FEW_RERUNS
 from hfsweep.report.claims import like_printed, rerun_text, subject, tally, verdicts, worded_claims
 from hfsweep.report.document import spans
 from hfsweep.report.names import dataset_names, named
 from hfsweep.report.protocols import validation_text
-from hfsweep.report.tables import contenders, external_error, rows_of
-from hfsweep.report.wording import LEAK_SIGN, between, counted, decimal, known, metric_name, one_line
+from hfsweep.report.tables import external_error, rows_of
+from hfsweep.report.wording import (
+    LEAK_SIGN,
+    counted,
+    known,
+    metric_name,
+    one_line,
+    ranking_notes,
+    with_bounds,
+)
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
 
 # A paper without headline claims shows this many of its first ones.
 FIRST_CLAIMS = 5
-# A few reruns are enough where they agree, as those of a 100-fold validation do.
-WIDE = 0.2
 KEY = (
     "Verdicts: whether a confusion matrix can give the printed row; whether reruns of the paper's protocol "
     f"give the figure ({LEAK_SIGN} with its leaks); whether it holds with every leak closed. Our means are "
     "in brackets."
 )
 FEW = (
-    "For some figures “reproduced” rests on as few as {reruns}, so its range is wide and it says little. "
+    "Some figures are too far from {reruns} to call reproduced, and too near to rule out. "
     f"Use {FEW_RERUNS} seeds or more."
 )
 COLOURS = {"yes": "blue", "no": "bold dark_orange", "unchecked": "dim"}
@@ -59,25 +67,41 @@ def _print_leaders(run: "Run", console: Console) -> None:
     for name in (metric_name(metric), "95% interval"):
         table.add_column(name, justify="right", no_wrap=True)
     cohorts = external_intervals(run.external)
-    leaky, failures = False, []
+    leaky, failures, notes = False, [], []
     for _, entries in boards:
-        honest = leaders(entries, metric)
-        leaky |= honest.empty
-        best = (entries if honest.empty else honest).iloc[0]
+        leader = leaders(entries, metric)
+        best = (entries if leader.empty else leader).iloc[0]
+        label = labels[best["dataset"], best["data_id"]]
+        if leader.empty and (entries["leaks"] == "").any():
+            failures.append(f"{label}: every model failed or timed out on some seed, so none is named best.")
+            continue
+        leaky |= leader.empty
         name = matching(named(entries), best, "candidate_id")["name"].iloc[0]
         if splittings[best["dataset"], best["data_id"]] > 1:
             name += f" ({validation_text(best['protocol'])})"
-        label = labels[best["dataset"], best["data_id"]]
-        table.add_row(*map(_text, (label, name, decimal(best["mean"]), between(best["low"], best["high"]))))
+        unit = "" if best["metric"] == metric else f"{metric_name(best['metric'])} "
+        figure, bounds = with_bounds(best["mean"], best["low"], best["high"])
+        table.add_row(*map(_text, (label, name, unit + figure, bounds or "–")))
+        if swept and entries["common_mean"].count() > 1 and best["learner"] != "baseline":
+            read = partial(run.read, "predictions")
+            winner = leaderboards(entries, run.results, run.rows, read, metric, run.draws).winners.iloc[0]
+            about = f"without the luck of being the best of {winner['contenders']:,}"
+            corrected, bounds = with_bounds(*winner[CORRECTED])
+            if corrected != figure:
+                table.add_row(*map(_text, ("", about, unit + corrected, bounds or "–")))
         for cohort in rows_of(matching(cohorts, best, "dataset", "candidate_id", "metric")):
             about = f"on the external cohort of {counted(cohort.rows, 'row')}"
-            table.add_row(*map(_text, ("", about, decimal(cohort.mean), between(cohort.low, cohort.high))))
+            figure, bounds = with_bounds(cohort.mean, cohort.low, cohort.high)
+            table.add_row(*map(_text, ("", about, unit + figure, bounds or "–")))
         if error := external_error(run.manifest, best):
             failures.append(f"The external cohort of {label} could not be scored with {name}: {error}")
+        notes += [f"{label}: {note}" for note in ranking_notes(entries, best, metric)]
     if table.rows:
         console.print(table)
     for failure in failures:
         console.print(_text(failure, COLOURS["no"]))
+    for note in notes:
+        console.print(_text(note, "yellow"))
     if leaky:
         console.print(_text(f"{LEAK_SIGN} computed with a leak, so it may flatter.", "dim"))
 
@@ -100,8 +124,7 @@ def _print_claims(claims: pd.DataFrame, console: Console) -> None:
             said = spans(verdicts(claim, rerun, leak_free))
             indented(Text().join(_text(span.text, COLOURS.get(span.style, "")) for span in said), 4)
         indented(_text(f"{counted(len(its_claims), 'figure')} in all. {tally(its_claims)}", "dim"), 2)
-        wide = its_claims["rerun_high"] - its_claims["rerun_low"] > WIDE
-        thin = its_claims[wide & (its_claims["reproduced"] == "yes") & (its_claims["seeds"] < FEW_RERUNS)]
+        thin = its_claims[(its_claims["reproduced"] == "unchecked") & its_claims["rerun_low"].notna()]
         if len(thin):
             indented(_text(FEW.format(reruns=counted(int(thin["seeds"].min()), "rerun")), "yellow"), 2)
     console.print()

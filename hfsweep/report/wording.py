@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from hfsweep.analysis.intervals import FEWEST_TUNED_MODELS
 from hfsweep.report.document import Number, Span
 from hfsweep.report.privacy import without_folders
 
@@ -15,6 +16,11 @@ LEAK_SIGN = "†"
 LEAK_NOTE = (
     f"{LEAK_SIGN} marks a result computed with a leak: test rows could help the model, so it may flatter."
 )
+NO_INTERVAL = (
+    f"A tuned model's log loss has no interval with fewer than {FEWEST_TUNED_MODELS} fits (folds times "
+    "seeds). Run more seeds to get one."
+)
+MOST_DIGITS = 6
 METRIC_NAMES = {"roc_auc": "ROC AUC", "f1": "F1", "mcc": "MCC", "brier": "Brier score"}
 # Control characters, line separators, overrides of the writing direction, and what XML cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
@@ -26,6 +32,25 @@ def one_line(text: str) -> str:
 
 def metric_name(metric: str) -> str:
     return METRIC_NAMES.get(metric, metric.replace("_", " "))
+
+
+def ranking_notes(entries: pd.DataFrame, best: pd.Series, metric: str) -> list[str]:
+    """What is unusual about the way in which the best of these summary rows was found."""
+    notes = []
+    if best["metric"] != metric:
+        notes.append(
+            f"These splits give no {metric_name(metric)}, so {metric_name(best['metric'])} ranks the "
+            "candidates. Scores are compared only within a test fold, and that takes larger folds with "
+            "both classes."
+        )
+    barred = (entries["leaks"] == "") & entries["common_mean"].isna() & (entries["status"] != "complete")
+    if barred.any():
+        notes.append(f"{counted(int(barred.sum()), 'candidate')} did not finish every seed and cannot lead.")
+    if best["status"] == "unfinished" and not best["leaks"]:
+        notes.append("The leader has not finished every seed, so it may change.")
+    if best["metric"] == "log_loss" and not known(best["low"]):
+        notes.append(NO_INTERVAL)
+    return notes
 
 
 def capital(text: str) -> str:
@@ -49,11 +74,30 @@ def known(value: Any) -> bool:
 
 
 def decimal(value: Any, form: str = ".3f") -> str:
-    return format(value, form.replace(".", "z.")).replace("-", "−") if known(value) else "–"
+    if not known(value):
+        return "–"
+    text = format(value, form.replace(".", "z.")).replace("-", "−")
+    return text if text.strip("+0.") else text.removeprefix("+")
 
 
-def between(low: Any, high: Any, form: str = ".2f") -> str:
-    return f"{decimal(low, form)} to {decimal(high, form)}"
+def with_bounds(value: Any, low: Any, high: Any, digits: int = 3, sign: str = "") -> tuple[str, str]:
+    """A value and its interval, which is empty if there is none, with the same number of decimals.
+
+    More are added until the bounds differ and neither is rounded to zero, which would hide its sign.
+    """
+    if not (known(value) and known(low) and known(high)):
+        return decimal(value, f"{sign}.{digits}f"), ""
+    telling = [size for size in (high - low, *((low, high) if sign else ())) if abs(size) > 1e-12]
+    while digits < MOST_DIGITS and any(abs(size) < 10**-digits for size in telling):
+        digits += 1
+    value, low, high = (decimal(figure, f"{sign}.{digits}f") for figure in (value, low, high))
+    return value, f"{low} to {high}"
+
+
+def in_prose(value: Any, low: Any, high: Any, name: str = "") -> str:
+    """As in "0.82 (0.57 to 0.94)"."""
+    text, bounds = with_bounds(value, low, high, 2)
+    return f"{text} ({name}{bounds})" if bounds else text
 
 
 def number(value: Any, form: str = ".3f") -> Number:
@@ -66,11 +110,8 @@ def whole(value: Any) -> Number:
 
 def estimate(value: Any, low: Any, high: Any, sign: str = "") -> Number:
     """A value with its interval."""
-    cell = number(value, f"{sign}.3f")
-    if not (known(value) and known(low) and known(high)):
-        return cell
-    bounds = Span(f" ({between(low, high, sign + '.2f')})", "quiet")
-    return Number([decimal(value, f"{sign}.3f"), bounds], cell.value)
+    text, bounds = with_bounds(value, low, high, sign=sign)
+    return Number([text, Span(f" ({bounds})", "quiet")] if bounds else text, number(value).value)
 
 
 def duration(seconds: float) -> str:

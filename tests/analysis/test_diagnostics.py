@@ -58,7 +58,20 @@ def test_single_splits_count_each_tested_patient_once():
     auc = subgroup_results(found.passes, run.rows).query("level == 'f' and metric == 'roc_auc'").iloc[0]
     assert found.calibration.curve["patients"].sum() == len(tested)
     assert (auc["patients"], auc["positives"]) == (len(women), Y[women].sum())
-    assert auc["mean"] == pytest.approx(roc_auc_score(Y[women], SCORES[women]))
+    assert auc["mean"] == pytest.approx(roc_auc_score(Y[women], SCORES[women]), abs=0.02)
+
+
+@pytest.mark.parametrize("design", [{"folds": 5}, {"test_size": 100}])
+def test_curves_and_subgroups_ignore_the_scale_of_each_fitted_model(design):
+    run, found = diagnosed(sex=np.resize(["f", "m"], 400), **design)
+    shift = run.predictions["fold"] + run.predictions["cell_id"].str[-1].astype(int)
+    run.predictions["score"] = (run.predictions["score"] + shift) / 10
+    rescaled = diagnose(run.results, run.read)["c0"]
+    pd.testing.assert_frame_equal(rescaled.roc, found.roc)
+    aucs = (
+        subgroup_results(each.passes, run.rows).query("metric == 'roc_auc'") for each in (found, rescaled)
+    )
+    pd.testing.assert_frame_equal(*aucs)
 
 
 def test_net_benefit_weighs_false_positives_by_the_odds_of_the_threshold():

@@ -113,6 +113,33 @@ def test_a_test_set_with_one_class_does_not_void_the_other_seeds(rng):
     assert auc["low"] < auc["mean"] == pytest.approx(run.results["roc_auc"].mean())
 
 
+def test_few_tuned_fits_widen_an_interval_and_withhold_that_of_log_loss(y, rng):
+    scores, tuned = chances(y, 1, rng), {"protocol": '{"tuning": {"trials": 5}}'}
+    plain, few, many = (
+        simulated_run(y, [{"scores": [scores] * seeds} | keys]).summary
+        for seeds, keys in ((1, {}), (1, tuned), (10, tuned))
+    )
+    assert width(few, "brier") > width(plain, "brier")
+    assert np.isnan(width(few, "log_loss"))
+    assert min(width(plain, "log_loss"), width(many, "log_loss")) > 0
+
+
+def test_finding_none_of_eight_events_does_not_pin_a_figure_down():
+    y = (np.arange(400) < 8).astype(int)
+    summary = simulated_run(y, [{"scores": [0.1 + 0.8 * (np.arange(400) > 396)]}], folds=1).summary
+    most_found = binomtest(0, 8).proportion_ci(method="wilson").high
+    assert summary.set_index("metric")["high"]["balanced_accuracy"] > (most_found + 0.99) / 2
+
+
+def test_an_auc_from_one_pair_says_nothing():
+    y = (np.arange(100) < 50).astype(int)
+    run = simulated_run(y, [{"scores": [0.1 + 0.8 * y]}])
+    fold = run.predictions["row"].replace(99, 0)
+    mean, low, _ = candidate_intervals(run.predictions.assign(fold=fold), run.results, run.rows)["roc_auc"]
+    assert mean == 1
+    assert low < 0.5
+
+
 def test_an_external_cohort_gets_the_plain_binomial_interval(y, rng):
     run = simulated_run(y, [{"scores": [chances(y, 1, rng)]}])
     names = {"dataset": "a", "data_id": "d", "candidate_id": "c", "external_id": "e", "score_kind": "margin"}

@@ -8,6 +8,8 @@ from sklearn.metrics import accuracy_score, brier_score_loss
 from hfsweep.analysis.leaderboard import DERIVED_BASELINE, leaderboards
 from hfsweep.analysis.ranking import leaders
 from hfsweep.analysis.summary import summarize
+from hfsweep.errors import InputError
+from hfsweep.predictor.choice import choose
 
 Y = np.random.default_rng(0).integers(2, size=300)
 
@@ -64,11 +66,72 @@ def test_other_splits_have_their_own_leader():
     assert compared(run).winners["candidate_id"].tolist() == ["c0", "c1"]
 
 
+def with_cells(run, failed=(), missing=(), unplanned=()):
+    planned = run.results[~run.results["cell_id"].isin(unplanned)]
+    run.results = planned[~planned["cell_id"].isin(missing)]
+    run.results.loc[run.results["cell_id"].isin(failed), "status"] = "failed"
+    run.summary = summarize(run.results, run.rows, run.read, planned=planned)
+    return run
+
+
+def leader_of(run):
+    """As the board, the terminal and `predict` find it."""
+    (leader,) = leaders(run.summary, "roc_auc")["candidate_id"]
+    assert standings(run)[leader] == "leader"
+    assert choose(run.summary, "roc_auc", None, None)["candidate_id"] == leader
+    return leader
+
+
 def test_candidates_with_no_seed_in_common_are_not_paired():
-    run = simulated_run(Y, candidates(2, 1))
-    run.results["status"] = ["ok", "failed", "failed", "ok"]
-    run.summary = summarize(run.results, run.rows, run.read)
+    run = with_cells(simulated_run(Y, candidates(2, 1)), unplanned=["c0-1", "c1-0"])
     assert standings(run)["c1"] == "unpaired"
+
+
+@pytest.mark.parametrize("gap", ["failed", "missing"])
+def test_an_incomplete_candidate_does_not_lead(gap):
+    run = with_cells(simulated_run(Y, candidates(3, 1)), **{gap: ["c0-1"]})
+    assert leader_of(run) == "c1"
+    assert standings(run)["c0"] == "incomplete"
+    assert choose(run.summary, "roc_auc", "learner0", None)["candidate_id"] == "c0"
+
+
+@pytest.mark.parametrize("gaps", [{"unplanned": ["c0-1", "c0-2"]}, {"missing": ["c0-1", "c0-2", "c1-2"]}])
+def test_the_leader_is_chosen_on_common_seeds(gaps):
+    rng = np.random.default_rng(0)
+    lucky, steady = (
+        {"scores": [chances(Y, each, rng) for each in by_seed]} for by_seed in ([2] * 3, [3, 0.1, 0.1])
+    )
+    run = with_cells(simulated_run(Y, [lucky, steady]), **gaps)
+    means = run.summary.query("metric == 'roc_auc'")["mean"].tolist()
+    assert means[0] > means[1]
+    assert leader_of(run) == "c1"
+
+
+def test_guessing_does_not_lead_because_every_model_failed():
+    run = with_cells(simulated_run(Y, candidates(2, 0, learner=["knn", "baseline"])), failed=["c0-0"])
+    assert compared(run).winners.empty
+    with pytest.raises(InputError, match="every model failed"):
+        choose(run.summary, "roc_auc", None, None)
+
+
+def test_a_papers_candidate_does_not_lead_the_sweep():
+    run = simulated_run(Y, candidates(3, 1, in_sweep=[False, True]))
+    assert leaders(run.summary, "roc_auc")["candidate_id"].tolist() == ["c1"]
+
+
+@pytest.mark.parametrize("strength", np.arange(0.05, 0.7, 0.1))
+def test_guessing_is_worse_exactly_when_the_winners_intervals_exclude_it(strength):
+    run = simulated_run(Y, candidates(*[strength] * 6))
+    winner = compared(run).winners.iloc[0]
+    assert (standings(run)[DERIVED_BASELINE] == "worse") == (
+        min(winner["low"], winner["corrected_low"]) > 0.5
+    )
+
+
+def test_copies_of_a_rival_do_not_widen_a_comparison():
+    best, rival = candidates(2, 1)
+    few, many = (compared(simulated_run(Y, [best, *[rival] * copies])).board for copies in (5, 30))
+    assert many["difference_low"][1] == pytest.approx(few["difference_low"][1])
 
 
 def test_the_derived_baseline_is_scikit_learns_dummy():

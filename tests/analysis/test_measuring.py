@@ -1,11 +1,14 @@
 """Many cells measured at once get the figures that each gets alone."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import RANK_METRICS, cell_metrics, rank_metrics, ranked_together
+from hfsweep.evaluation import metrics
+from hfsweep.evaluation.metrics import cell_metrics, has_curves, ranked_together
 
 
 def random_cell(rng, rows, folds=1, digits=9, prevalence=0.4, kind="probability"):
@@ -14,16 +17,12 @@ def random_cell(rng, rows, folds=1, digits=9, prevalence=0.4, kind="probability"
 
 
 def on_repeated_rows(cell, counts):
-    """Folds are pooled if they are for the whole cell. One that is left with one class has no say."""
+    """Whether the folds are large enough for average precision is decided by the cell, not the resample."""
     drawn = cell.take(np.repeat(np.arange(len(counts)), counts))
-    figures = cell_metrics(drawn.y, drawn.predicted, drawn.score, 0 * drawn.fold, cell.score_kind)
-    parts = [np.repeat(rows, counts[rows]) for rows in ranked_together(cell.y, cell.fold)]
-    if len(parts) > 1:
-        ranked = [
-            rank_metrics(cell.y[rows], cell.score[rows]) for rows in parts if len(set(cell.y[rows])) == 2
-        ]
-        figures |= {name: np.mean([each[name] for each in ranked] or np.nan) for name in RANK_METRICS}
-    return figures
+    with mock.patch.object(
+        metrics, "has_curves", return_value=has_curves(ranked_together(cell.y, cell.fold))
+    ):
+        return cell_metrics(drawn.y, drawn.predicted, drawn.score, drawn.fold, cell.score_kind)
 
 
 @pytest.mark.parametrize("resamples", [1, 120])
@@ -32,7 +31,8 @@ def on_repeated_rows(cell, counts):
     [
         pytest.param([{"rows": 200, "folds": 5}] * 3, id="folds"),
         pytest.param([{"rows": 90, "folds": 3, "digits": digits} for digits in (1, 0, -1)], id="ties"),
-        pytest.param([{"rows": 40, "folds": 20}, {"rows": 150, "folds": 2}], id="pooled and not"),
+        pytest.param([{"rows": 40, "folds": 20}, {"rows": 150, "folds": 2}], id="tiny folds and large"),
+        pytest.param([{"rows": 5, "folds": 9999}], id="no pairs"),
         pytest.param([{"rows": 1}, *({"rows": 9, "prevalence": p} for p in (0, 1, 0.5))], id="one class"),
         pytest.param([{"rows": 2500}, {"rows": 30}, {"rows": 3000, "folds": 4}], id="several batches"),
         pytest.param([{"rows": 50, "kind": "margin"}], id="margins"),

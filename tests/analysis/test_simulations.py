@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from comparison_errors import false_differences, winner_on_noise
+from comparison_errors import verdicts, winner_on_noise
 from interval_coverage import coverage, measured_intervals
 from simulated_studies import DEPTHS, PENALTIES, draw_patients, logistic, study, tree
 from sklearn.linear_model import LogisticRegression
@@ -23,15 +23,22 @@ def test_intervals_cover_the_truth_and_are_not_much_wider_than_they_must_be():
     each = coverage(measured, ["learner", "validation", "seeds", "metric"])
     for kind in ("learner", ["validation", "seeds"], "metric"):
         assert each.groupby(kind)["coverage"].median().min() >= 0.9
-    assert each.groupby(["validation", "seeds"])["width"].median().max() < 1.5
+    widths = each.groupby(["validation", "seeds"])["width"].median()
+    # With so few fits, the tuned learners' intervals are widened on purpose.
+    assert widths.drop([("single split", 1), ("single split", 3)]).max() < 1.5
+    assert widths.max() < 1.5 * 2**0.5
     # Forty studies fix one metric's ideal width only to within 11%; this allows twice that.
     assert each.groupby("metric")["width"].median().max() < 1.5 * 1.22
 
 
-def test_equal_candidates_are_seldom_told_apart():
-    errors = false_differences(logistic, signal=0, studies=30)
-    assert errors["of 2"].mean() <= 0.05
-    assert errors["of 8"].mean() <= 0.05
+def test_equal_candidates_are_seldom_told_apart_and_noise_seldom_beats_guessing():
+    errors = verdicts(logistic, signal=0, studies=30).query("rule == 'hfsweep'")
+    assert errors[["one of 2", "a given one of 8", "beats guessing"]].mean().max() <= 0.05
+
+
+def test_weaker_candidates_are_found_more_often_than_by_bonferroni():
+    power = verdicts(logistic, signal=0.6, studies=15).groupby("rule")["a weaker one"].mean()
+    assert power["hfsweep"] > power["Bonferroni"] + 0.03
 
 
 def test_the_winner_of_100_on_noise_is_corrected_to_chance():

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_val_score
 
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
@@ -48,26 +50,71 @@ def test_every_metric_equals_scikit_learns(table):
     plain = reference(y, predicted, score)
     assert set(plain) == set(METRICS)
     ours = cell_metrics(y, predicted, score, fold, "probability")
-    assert ours == pytest.approx(plain, abs=1e-9, nan_ok=True)
+    unranked = {"average_precision": np.nan} if len(set(y)) < 2 else {}
+    assert ours == pytest.approx(plain | unranked, abs=1e-9, nan_ok=True)
     assert {name: one_metric(name, y, predicted, score) for name in METRICS} == pytest.approx(
         plain, abs=1e-9, nan_ok=True
     )
     weighted = measure([HeldOut(0, "probability", fold, fold, y, predicted, score)], 1.0 * weight[:, None])
     assert {name: value.item() for name, value in weighted.items()} == pytest.approx(
-        reference(y, predicted, score, weight), abs=1e-9, nan_ok=True
+        reference(y, predicted, score, weight) | unranked, abs=1e-9, nan_ok=True
     )
 
 
-@pytest.mark.parametrize(("positives_in_last_fold", "pooled"), [(5, False), (4, True), (0, True)])
-def test_rankings_are_averaged_over_folds_unless_one_is_too_small(positives_in_last_fold, pooled):
-    fold = np.repeat([0, 1, 2], 20)
-    y = np.concatenate([np.arange(20) < count for count in (8, 10, positives_in_last_fold)]).astype(int)
-    score = np.random.default_rng(0).normal(y + fold).round(1)
-    ours = cell_metrics(y, y, score, fold, "margin")
-    parts = [slice(None)] if pooled else [fold == number for number in range(3)]
-    for name, theirs in (
-        ("roc_auc", metrics.roc_auc_score),
-        ("average_precision", metrics.average_precision_score),
-    ):
-        assert ours[name] == pytest.approx(np.mean([theirs(y[part], score[part]) for part in parts]))
+RANKINGS = {"roc_auc": metrics.roc_auc_score, "average_precision": metrics.average_precision_score}
+
+
+def over_folds(y, score, fold):
+    return cell_metrics(y, y, score, fold, "margin")
+
+
+@pytest.mark.parametrize(
+    ("rows", "positives", "gap"), [(300, 135, 1e-12), (303, 139, 1e-3), (400, 10, 1e-12)]
+)
+def test_stratified_folds_give_scikit_learns_mean(rows, positives, gap):
+    y = (np.arange(rows) < positives).astype(int)
+    X = np.random.default_rng(0).normal(y[:, None] / 2, size=(rows, 3))
+    splits = StratifiedKFold(5, shuffle=True, random_state=0)
+    fold = np.empty(rows, int)
+    for number, (_, test) in enumerate(splits.split(X, y)):
+        fold[test] = number
+    score = cross_val_predict(LogisticRegression(), X, y, cv=splits, method="decision_function")
+    ours = over_folds(y, score, fold)
+    for name in RANKINGS:
+        theirs = cross_val_score(LogisticRegression(), X, y, cv=splits, scoring=name).mean()
+        assert ours[name] == pytest.approx(theirs, abs=gap)
     assert "brier" not in ours
+
+
+@pytest.mark.parametrize("positives", [0, 1, 3])
+def test_a_tiny_fold_has_a_tiny_say(positives):
+    rng = np.random.default_rng(0)
+    fold = np.repeat([0, 1, 2, 3], [200, 200, 200, 6])
+    y = np.append(rng.random(600) < np.repeat([0.2, 0.5, 0.8], 200), np.arange(6) < positives).astype(int)
+    score = rng.normal(np.where(fold < 3, y, -5 * y) - 2 * fold)
+    large = fold < 3
+    assert over_folds(y, score, fold) == pytest.approx(
+        over_folds(y[large], score[large], fold[large]), abs=0.015
+    )
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 9), st.integers(0, 5)), min_size=1, max_size=80))
+def test_auc_counts_pairs_within_folds_whatever_each_folds_scale(table):
+    y, score, fold = map(np.array, zip(*table, strict=True))
+    pairs = (y[:, None] > y) & (fold[:, None] == fold)
+    weight = pairs / np.bincount(fold)[fold]
+    right = (1 + np.sign(score[:, None] - score)) / 2
+    expected = (weight * right).sum() / weight.sum() if pairs.any() else np.nan
+    rescaled = over_folds(y, score * (1 + fold) - 7 * fold, fold)
+    assert rescaled["roc_auc"] == pytest.approx(expected, nan_ok=True)
+    assert rescaled == pytest.approx(over_folds(y, score, fold), nan_ok=True)
+
+
+def test_guessing_on_tiny_folds_scores_a_half_or_nothing():
+    y = np.random.default_rng(0).integers(2, size=297)
+    for folds, auc in ((100, 0.5), (297, np.nan)):
+        fold = np.arange(297) % folds
+        prevalence = np.array([y[fold != own].mean() for own in fold])
+        found = over_folds(y, prevalence, fold)
+        assert [found[name] for name in RANKINGS] == pytest.approx([auc, np.nan], nan_ok=True)

@@ -142,12 +142,12 @@ def test_only_the_experiments_own_seeds_count_and_one_is_too_few(audit):
     assert (claim["reproduced"], claim["holds"]) == ("unchecked", "no")
 
 
-def test_a_yes_that_only_a_wide_interval_allows_says_so(audit):
+def test_a_yes_that_only_a_wide_interval_would_allow_is_unchecked(audit):
     audit.experiments["seeds"] = [[0, 1]] * 3
     near, far = audit.claim("accuracy", "93%"), audit.claim("accuracy", "99%")
     assert (near["reproduced"], near["reproduced_why"]) == ("yes", "")
-    assert far["reproduced"] == "yes"
-    assert "with 2 reruns the interval is wide" in far["reproduced_why"]
+    assert far["reproduced"] == "unchecked"
+    assert "2 reruns are too few" in far["reproduced_why"]
 
 
 def test_failed_and_missing_cells_are_left_out_and_counted(audit):

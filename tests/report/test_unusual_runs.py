@@ -12,8 +12,10 @@ from sklearn.metrics import roc_auc_score
 from support import run_inline, toy_frame
 
 import hfsweep
-from hfsweep.evaluation.evaluate import evaluate
-from hfsweep.predictor import external
+from hfsweep.errors import InputError
+from hfsweep.evaluation.evaluate import FoldScorer, evaluate
+from hfsweep.predictor import external, training
+from hfsweep.predictor.choice import choose
 from hfsweep.publishing import republish
 from hfsweep.report import render
 from hfsweep.report.terminal import print_outcome
@@ -151,8 +153,9 @@ def test_a_leaky_sweep_names_no_winner(tmp_path):
 
 def test_noise_is_called_noise(tmp_path):
     frame = toy_frame().assign(died=np.random.default_rng(1).integers(2, size=120))
-    markdown, _ = read(run_inline(sweep(frame, learners=["logistic", "naive_bayes"]), tmp_path))
+    markdown, terminal = read(run_inline(sweep(frame, learners=["logistic", "naive_bayes"]), tmp_path))
     assert "No model is clearly better than guessing." in markdown
+    assert "without the luck of being the best of 2" in " ".join(terminal.split())
 
 
 def test_a_loss_is_ranked_from_the_lowest(tmp_path):
@@ -160,6 +163,64 @@ def test_a_loss_is_ranked_from_the_lowest(tmp_path):
     run = run_inline(sweep(learners=["logistic", "decision_tree"], tuning=tuning), tmp_path)
     best = run.results.loc[run.results.brier.idxmin()]
     assert f"<b>{best.learner}</b>: Brier score {best.brier:.2f}" in read(run)[0]
+
+
+@pytest.mark.parametrize(("learner", "stand_in"), [("logistic", "Brier score"), ("svm", "balanced accuracy")])
+def test_leave_one_out_is_ranked_by_another_metric(tmp_path, learner, stand_in):
+    validation = {"folds": 40, "stratify": False}
+    run = run_inline(sweep(toy_frame(40), learners=[learner, "baseline"], validation=validation), tmp_path)
+    assert run.results.roc_auc.isna().all()
+    for text in read(run):
+        assert f"give no ROC AUC, so {stand_in} ranks" in " ".join(text.split())
+    assert len(run.refit().predict(toy_frame(40))) == 40
+
+
+@pytest.mark.parametrize("old_summary", [False, True])
+def test_a_candidate_with_a_failed_seed_leads_nowhere(tmp_path, monkeypatch, old_summary):
+    best, other = (
+        run_inline(sweep(learners=["logistic", "decision_tree"], seeds=2), tmp_path / "whole")
+        .results.groupby("learner")
+        .roc_auc.mean()
+        .sort_values(ascending=False)
+        .index
+    )
+    score = FoldScorer.score
+
+    def score_or_fail(self, recipe):
+        if recipe.learner.name == best and self.fold.sample.seed:
+            raise ValueError("unlucky")
+        return score(self, recipe)
+
+    monkeypatch.setattr(FoldScorer, "score", score_or_fail)
+    run = run_inline(sweep(learners=[best, other], seeds=2), tmp_path / "run")
+    if old_summary:
+        run.summary.drop(columns=["status", "common_mean"]).to_parquet(tmp_path / "run" / "summary.parquet")
+        run = hfsweep.load(tmp_path / "run")
+    markdown, terminal = read(run)
+    assert f"candidate is <b>{other}</b>" in markdown
+    assert other in terminal
+    assert "1 candidate did not finish every seed" in terminal
+    assert choose(run.summary, "roc_auc", None, None)["learner"] == other
+    assert all(
+        "none is named best" in " ".join(text.split())
+        for text in read(run_inline(sweep(learners=[best, "baseline"], seeds=2), tmp_path / "alone"))
+    )
+
+
+def test_a_refit_that_fails_names_the_cause(tmp_path, monkeypatch):
+    run = run_inline(sweep(), tmp_path)
+    monkeypatch.setattr(training, "fit_all_rows", lambda *_: 1 / 0)
+    with pytest.raises(
+        InputError, match="logistic could not be fitted on all rows of toy: ZeroDivisionError"
+    ):
+        run.refit()
+
+
+def test_a_withheld_interval_is_explained(tmp_path):
+    tuning = {"metric": "log_loss", "trials": 2, "folds": 2}
+    for text in read(run_inline(sweep(learners=["logistic", "decision_tree"], tuning=tuning), tmp_path)):
+        assert "log loss has no interval" in " ".join(text.split())
+        assert "better than guessing" not in text
 
 
 def test_a_failed_refit_is_reported_and_the_rest_is_written(tmp_path, monkeypatch):
@@ -189,11 +250,13 @@ def test_a_failed_refit_is_reported_and_the_rest_is_written(tmp_path, monkeypatc
     assert "could not be scored" not in "".join(read(again))
 
 
-@pytest.mark.parametrize(("seeds", "hinted"), [(3, True), (10, False)])
-def test_the_terminal_says_when_reproduced_rests_on_few_reruns(tmp_path, paper, seeds, hinted):
-    run = run_inline(paper, tmp_path / "run", seeds=seeds)
-    assert (run.claims.reproduced == "yes").any()
-    assert (f"rests on as few as {seeds} reruns" in " ".join(read(run)[1].split())) == hinted
+@pytest.mark.parametrize(("seeds", "verdict"), [(2, "unchecked"), (10, "no")])
+def test_a_figure_that_a_few_reruns_do_not_come_near_is_not_reproduced(tmp_path, seeds, verdict):
+    text = PAPER.replace("seeds: 1", "validation: {test_size: 0.2}").replace('"0.85"', '"0.99"')
+    (tmp_path / "paper.yaml").write_text(text)
+    run = run_inline(tmp_path / "paper.yaml", tmp_path / "run", seeds=seeds)
+    assert run.claims.reproduced[0] == verdict
+    assert ("Use 10 seeds or more" in " ".join(read(run)[1].split())) == (verdict == "unchecked")
 
 
 def test_a_finding_shows_keys_as_code_and_a_users_name_as_it_is(tmp_path):
@@ -211,7 +274,7 @@ def test_the_external_cohort_is_reported(tmp_path):
     run = run_inline(sweep(datasets=[data | {"external": str(tmp_path / "other.csv")}]), tmp_path / "run")
     markdown, terminal = read(run)
     auc = roc_auc_score(run.external.y_true, run.external.score)
-    assert re.search(rf"on the external cohort of 90 rows +{auc:.3f} +0\.\d\d to", terminal)
+    assert re.search(rf"on the external cohort of 90 rows +{auc:.3f} +0\.\d\d\d to", terminal)
     assert f"of 90 rows its ROC AUC is {auc:.2f}" in markdown
     assert "#### External cohort" in markdown
     assert "Left out: 2 rows for a blank label" in markdown

@@ -40,7 +40,7 @@ def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
 
 def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: bool) -> list[Block]:
     validation = validation_text(board.first["protocol"])
-    subject = (board, study.metric, dataset.label)
+    subject = (board, board.metric, dataset.label)
     blocks: list[Block] = [leaderboard_table(*subject)]
     if drawn and detailed:
         blocks = [leaderboard_chart(*subject, dataset.anchor), *blocks, *grid_chart(*subject, dataset.anchor)]

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from hfsweep.analysis.leaderboard import guessing_score
 from hfsweep.analysis.phrases import QUESTIONS
-from hfsweep.analysis.verdicts import FEW_RERUNS
+from hfsweep.analysis.ranking import direction
 from hfsweep.evaluation.metrics import METRICS
 from hfsweep.report.claims import like_printed, miss_text, rerun_text, subject, tally
 from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
@@ -19,13 +20,14 @@ from hfsweep.report.study import Board, DataSet, Study
 from hfsweep.report.tables import Row, external_error, rows_of
 from hfsweep.report.wording import (
     LEAK_SIGN,
-    between,
     counted,
     decimal,
+    in_prose,
     known,
     leak_note,
     listed,
     metric_name,
+    ranking_notes,
 )
 
 Sentence = list[str | Span]
@@ -48,8 +50,8 @@ def findings_section(study: Study) -> Section:
     if swept:
         blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(study, dataset)]))
     if len(study.claims):
-        blocks += _claims(study) + _few_reruns(study)
-    if any(dataset.boards for dataset in swept) and study.metric == "roc_auc":
+        blocks += _claims(study)
+    if any(board.metric == "roc_auc" for dataset in swept for board in dataset.boards):
         blocks.append(Paragraph([AUC_NOTE, Span("Methods and terms", link="methods"), "."], "note"))
     return Section("Findings", blocks, "findings")
 
@@ -74,7 +76,9 @@ def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
 
 
 def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
-    metric, winner = metric_name(study.metric), board.winner
+    metric, winner = metric_name(board.metric), board.winner
+    if winner is None and (board.models["leaks"] == "").any():
+        return [Span("Every model failed or timed out on some seed", "no"), ", so none is named best."]
     if winner is None:
         top = board.first if board.models.empty else board.models.iloc[0]
         leaks = listed(top["leaks"].split(","))
@@ -83,18 +87,20 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
             f" ({leaks}), so none is named best. The top {metric}, {decimal(top['mean'], '.2f')} for "
             f"{top['name']}, says little about new patients.",
         ]
-    score = (
-        f"{metric} {decimal(winner['mean'], '.2f')} (95% interval {between(winner['low'], winner['high'])})"
-    )
-    guessing = decimal(board.baseline["mean"], ".2f")
+    score = f"{metric} {in_prose(winner['mean'], winner['low'], winner['high'], '95% interval ')}"
+    guess = guessing_score(board.baseline)
+    guessing = decimal(guess, ".2f")
     several = winner["contenders"] > 1
+    alone = not board.models["standing"].isin(["incomplete", "unpaired"]).any()
+    unproven = board.baseline["standing"] in ("leader", "better", "tied") and len(board.models)
+    clear_of_guessing = winner["low"] > guess if direction(board.metric) > 0 else winner["high"] < guess
     parts: Sentence = []
-    if board.baseline["standing"] in ("leader", "better", "tied") and len(board.models):
+    if unproven and not clear_of_guessing:
         parts += [Span("No model is clearly better than guessing.", "no"), " "]
     parts += [
         f"The best of {winner['contenders']:,} candidates is "
         if several
-        else "The only leak-free candidate is ",
+        else f"The only {'leak-free' if alone else 'eligible'} candidate is ",
         Span(winner["name"], "strong"),
         f": {score}" + ("." if winner["learner"] == "baseline" else f", where guessing gives {guessing}."),
     ]
@@ -104,9 +110,11 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
             parts.append(f" Another {tied:,} cannot be told apart from it.")
         elif len(board.models) > 1 and set(board.models["standing"]) == {"leader", "worse"}:
             parts.append(" It is clearly ahead of the others.")
-        parts.append(
-            f" With the luck of picking the best taken out, expect {decimal(winner['corrected'], '.2f')}."
-        )
+        expected = in_prose(winner["corrected"], winner["corrected_low"], winner["corrected_high"])
+        parts.append(f" With the luck of picking the best taken out, expect {expected}.")
+        if unproven and clear_of_guessing:
+            parts += [" ", Span("Its lead over guessing may be that luck alone.", "no")]
+    parts += [f" {note}" for note in ranking_notes(board.entries, winner, study.metric)]
     recall, specificity = (
         board.figure(winner["candidate_id"], name)[0] for name in ("recall", "specificity")
     )
@@ -116,13 +124,12 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
         )
     cohort = dataset.part_of(study.external)
     for row in rows_of(
-        cohort[(cohort["metric"] == study.metric) & (cohort["candidate_id"] == winner["candidate_id"])]
+        cohort[(cohort["metric"] == board.metric) & (cohort["candidate_id"] == winner["candidate_id"])]
     ):
         parts += [
             " On the ",
             Span("external cohort", "strong"),
-            f" of {counted(row.rows, 'row')} its {metric} is {decimal(row.mean, '.2f')} "
-            f"({between(row.low, row.high)}).",
+            f" of {counted(row.rows, 'row')} its {metric} is {in_prose(row.mean, row.low, row.high)}.",
         ]
     if error := external_error(study.manifest, winner):
         masked = masked_error(error, {column["name"] for column in dataset.card["columns"]})
@@ -157,19 +164,6 @@ def _in_short(claim: Row) -> Sentence:
     ]
     reruns = f"our reruns give {listed(filter(None, found))}" if any(found) else "no rerun gives this figure"
     return [f" claims {claim.figure} ", Span(claim.printed, "strong"), f" for {claim.learner}; {reruns}."]
-
-
-def _few_reruns(study: Study) -> list[Block]:
-    """A range from a handful of reruns is so wide that it takes in claims which none of them came near."""
-    claims = study.claims[study.claims["headline"] & (study.claims["reproduced"] == "yes")]
-    lenient = claims[(claims["reached"] == 0) & (claims["seeds"] < FEW_RERUNS)]
-    if lenient.empty:
-        return []
-    note = (
-        f"With as few as {lenient['seeds'].min()} reruns, the range that counts as reproduced is wide: it "
-        f"takes in {counted(len(lenient), 'headline claim')} that no rerun reached."
-    )
-    return [Paragraph(note, "note")]
 
 
 def _overview(study: Study) -> list[Block]:

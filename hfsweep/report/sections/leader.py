@@ -25,6 +25,7 @@ from hfsweep.report.study import Board, DataSet, Study
 from hfsweep.report.tables import rows_of
 from hfsweep.report.wording import (
     LEAK_NOTE,
+    NO_INTERVAL,
     capital,
     decimal,
     estimate,
@@ -44,7 +45,8 @@ DIAGONAL = ([0, 1], [0, 1])
 
 def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
     """The leader, with the best candidates of two other learners beside it in the charts."""
-    models = board.models if board.winner is None else board.models[board.models["leaks"] == ""]
+    honest = board.models[board.models["leaks"] == ""]
+    models = honest[honest["standing"] != "incomplete"] if len(honest) else board.models
     leading = [entry for _, entry in models.drop_duplicates("learner")[: COMPARED if drawn else 1].iterrows()]
     if not leading:
         return []
@@ -57,7 +59,7 @@ def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) ->
     blocks += [
         _confusion(best["name"], looks[best["name"]].confusion),
         *(_charts(looks, dataset.anchor) if drawn else []),
-        _subgroups(best["name"], subgroups, study.metric),
+        _subgroups(best["name"], subgroups, board.metric),
         Folded("Every metric, and the settings", [_metrics(board, leading), _settings(best)]),
     ]
     return [Section(f"A closer look at {best['name']}", blocks)]
@@ -84,22 +86,27 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
         ]
 
     prevalence = next(iter(looks.values())).prevalence
-    roc = curves({name: look.roc for name, look in looks.items()})
-    precision = curves({name: look.precision_recall for name, look in looks.items()})
-    figures = [
-        Figure(
-            f"{stem}-roc",
-            "ROC curve",
-            "The nearer the top left corner, the better a model tells the classes apart.",
-            curve_chart(roc, [Curve("guessing", *DIAGONAL)], "1 − specificity", "Recall (sensitivity)"),
-        ),
-        Figure(
-            f"{stem}-precision-recall",
-            "Precision and recall",
-            "How many of those called positive are so, as more of the positives are found.",
-            curve_chart(precision, [Curve("guessing", [0, 1], [prevalence] * 2)], "Recall", "Precision"),
-        ),
-    ]
+    ranking = {name: look for name, look in looks.items() if len(look.roc)}
+    roc = curves({name: look.roc for name, look in ranking.items()})
+    precision = curves({name: look.precision_recall for name, look in ranking.items()})
+    figures = (
+        [
+            Figure(
+                f"{stem}-roc",
+                "ROC curve",
+                "The nearer the top left corner, the better a model tells the classes apart.",
+                curve_chart(roc, [Curve("guessing", *DIAGONAL)], "1 − specificity", "Recall (sensitivity)"),
+            ),
+            Figure(
+                f"{stem}-precision-recall",
+                "Precision and recall",
+                "How many of those called positive are so, as more of the positives are found.",
+                curve_chart(precision, [Curve("guessing", [0, 1], [prevalence] * 2)], "Recall", "Precision"),
+            ),
+        ]
+        if ranking
+        else []
+    )
     calibrations = {name: look.calibration for name, look in looks.items() if look.calibration}
     decisions = {name: look.decision for name, look in looks.items() if look.decision is not None}
     if calibrations:
@@ -135,7 +142,9 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
                 ),
             ),
         ]
-    blocks: list[Block] = [Gallery(figures)]
+    blocks: list[Block] = [Gallery(figures)] if figures else []
+    if not ranking:
+        blocks.append(Paragraph("The test folds are too small for ROC and precision-recall curves.", "note"))
     if margins := [name for name in looks if name not in calibrations]:
         note = f"There is no calibration or decision curve for {listed(margins)}, whose scores are margins, "
         blocks.append(
@@ -167,15 +176,21 @@ def _subgroups(name: str, subgroups: pd.DataFrame, metric: str) -> Table:
         f"Results of {name} by subgroup, with 95% intervals. Subgroups of fewer than ten patients are pooled."
     )
     if any(not known(cell.value) for row in rows for cell in row.values() if isinstance(cell, Number)):
-        caption += " A dash means that the subgroup has too few patients of one class."
+        caption += (
+            " A dash means that the subgroup has too few patients of one class, in all or within a test fold."
+        )
     if len(rows) > MOST_SUBGROUPS:
         caption += f" The first {MOST_SUBGROUPS} of {len(rows):,} are listed."
     return Table(caption, rows[:MOST_SUBGROUPS])
 
 
 def _metrics(board: Board, leading: list[pd.Series]) -> Table:
+    caption = "Every metric with its 95% interval. For Brier score and log loss, lower is better."
+    losses = (board.figure(entry["candidate_id"], "log_loss") for entry in leading)
+    if any(known(mean) and not known(low) for mean, low, _ in losses):
+        caption += f" {NO_INTERVAL}"
     return Table(
-        "Every metric with its 95% interval. For Brier score and log loss, lower is better.",
+        caption,
         [
             {
                 "Metric": capital(metric_name(metric)),

@@ -31,12 +31,18 @@ def leaderboard_table(board: Board, metric: str, label: str) -> Block:
     entries = _best(board, LISTED)
     caption = (
         f"Leaderboard of {label}, with 95% intervals. A candidate is tied when the interval of its "
-        "difference from the leader, on the same splits and allowing for all comparisons, includes zero."
+        "difference from the leader, on the same splits and allowing for the choice of leader, includes zero."
     )
+    if (entries["standing"] == "incomplete").any():
+        caption += " An incomplete candidate lacks some seeds, so it is listed last and cannot lead."
     if len(entries) < len(board.entries):
         caption += f" The best {LISTED:,} of {len(board.entries):,} are listed; summary.parquet has all."
     uneven = entries["seeds"].nunique() > 1
-    caption += "" if uneven else f" Each rests on {counted(entries['seeds'].iloc[0], 'seed')}."
+    caption += (
+        " Ranks and differences rest on the seeds that the candidates have in common."
+        if uneven
+        else f" Each rests on {counted(entries['seeds'].iloc[0], 'seed')}."
+    )
     rows = [
         _row(board, entry, metric) | ({"Seeds": whole(entry.seeds)} if uneven else {})
         for entry in rows_of(entries)
@@ -66,7 +72,7 @@ def leaderboard_chart(board: Board, metric: str, label: str, stem: str) -> Figur
 
 def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
     """Selectors across and learners down, each in the order of its best candidate."""
-    models = board.models
+    models = board.models[board.models["standing"] != "incomplete"]
     if models["selector_name"].nunique() < 2:  # One column would only repeat the leaderboard.
         return []
     leaky = models["leaks"] != ""

@@ -18,14 +18,15 @@ METHODS = {
     "Intervals": "Seeds reuse the same patients, so the spread over seeds would understate the uncertainty. "
     "The 95% intervals come from resampling patients, widened for the chance in training by a factor that "
     "was calibrated in simulations. They do not cover a change of hospital, period or population.",
-    "Ties": "Each candidate is compared with the leader on the same patients, allowing for the number of "
-    "comparisons. A tie means that these data cannot separate the two, not that they are equally good.",
+    "Ties": "Each candidate is compared with the leader on the same patients, allowing for the leader's "
+    "being the best of many. Only candidates that finished every seed can lead. A tie means that these "
+    "data cannot separate the two, not that they are equally good.",
     "The best of many": "The highest of many scores is partly luck. The corrected figure picks a winner anew "
     "in each resample of the patients and takes that luck out.",
 }
 TERMS = {
     "ROC AUC": "The chance that a positive patient gets a higher score than a negative one: 0.5 is guessing, "
-    "1 is perfect.",
+    "1 is perfect. Patients are compared only if the same fitted model scored both.",
     "Accuracy": "The share of all patients who are classed correctly. It flatters when one class is rare.",
     "Recall": "Sensitivity: the share of positive patients who are found.",
     "Specificity": "The share of negative patients who are cleared.",

@@ -22,7 +22,7 @@ def selection_section(study: Study, board: Board) -> list[Block]:
         return []
     selectors = steadiness.merge(board.selectors, on=SELECTOR, how="left")
     worth = Table(
-        f"Each leak-free selector against none: the change in {metric_name(study.metric)}, averaged over the "
+        f"Each leak-free selector against none: the change in {metric_name(board.metric)}, averaged over the "
         "learners that ran both ways, with its 95% interval. Agreement is the overlap of the columns chosen "
         "in two folds: 1 if every fold chooses the same.",
         [_row(selector) for selector in rows_of(selectors)],
