@@ -38,7 +38,7 @@ SIZE_GROWTH = 1.5
 SIZE_PATIENCE, SIZE_GAIN = 2, 3e-4
 """Rounds stop after this many scores in a row that gain less than this; for a loss, this share of it."""
 DOUBT = 0.05
-"""A unanimous vote moves this far towards the prevalence, or one wrong row would decide a search."""
+"""A tree's 0 or 1 moves this far towards the prevalence, or one wrong row would decide a search."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Search:
             for predicted, score in self._predictions(params, problem):
                 if isinstance(self.threshold, float):
                     predicted = score >= self.threshold
-                if self.record.counts_votes and self.metric == "log_loss":
+                if self.record.has_pure_leaves and self.metric == "log_loss":
                     share = problem.y_held_out.mean()
                     score = score.clip(DOUBT * share, 1 - DOUBT * (1 - share))
                 if self.recentres:

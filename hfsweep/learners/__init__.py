@@ -37,7 +37,6 @@ LEARNERS = {
         },
         shortcut=shortcuts.neighbours,
         kept_share=1,
-        counts_votes=True,
     ),
     "svm": Learner(
         "Support vector machine",
@@ -63,7 +62,7 @@ LEARNERS = {
         "sklearn.tree:DecisionTreeClassifier",
         Cost(0.001, 0.005),
         {"max_depth": Range(2, 10), "min_samples_leaf": Range(1, 50, log=True)},
-        counts_votes=True,
+        has_pure_leaves=True,
     ),
     "random_forest": Learner(
         "Random forest",
@@ -76,7 +75,7 @@ LEARNERS = {
         },
         size=("n_estimators", 100),
         shortcut=ensembles.forest,
-        counts_votes=True,
+        has_pure_leaves=True,
     ),
     "gradient_boosting": Learner(
         "scikit-learn's gradient boosting",

@@ -95,8 +95,8 @@ class Learner:
     """A cheaper stand-in for fitting, used on tuning folds only."""
     kept_share: float = 0.15
     """The share of trials that go on to the next inner fold."""
-    counts_votes: bool = False
-    """Its probability is a share of a few rows or trees, and so is often exactly 0 or 1."""
+    has_pure_leaves: bool = False
+    """It is tuned as one or a few trees, whose probability is often exactly 0 or 1."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""
 
