@@ -75,7 +75,6 @@ LEARNERS = {
         },
         size=("n_estimators", 100),
         shortcut=ensembles.forest,
-        has_pure_leaves=True,
     ),
     "gradient_boosting": Learner(
         "scikit-learn's gradient boosting",

@@ -96,7 +96,7 @@ class Learner:
     kept_share: float = 0.15
     """The share of trials that go on to the next inner fold."""
     has_pure_leaves: bool = False
-    """It is tuned as one or a few trees, whose probability is often exactly 0 or 1."""
+    """It is one tree, whose probability is often exactly 0 or 1."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""
 
