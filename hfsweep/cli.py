@@ -70,7 +70,7 @@ def run(
     """Compute what the run's folder lacks, then write the report."""
     with heavy_imports():
         from hfsweep import api
-        from hfsweep.overview import print_failures, print_giveaways
+        from hfsweep.overview import print_failures
         from hfsweep.report.terminal import print_outcome
 
     try:
@@ -80,7 +80,6 @@ def run(
         print(f"Interrupted. Finished cells are saved; {again} to continue.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     print_outcome(finished, console)
-    print_giveaways(finished, console)
     print_failures(finished.results, console)
     console.print(
         f"\nReport: {finished.folder.shown('report.html')}" if report else f"\nTables: {finished.location}",
@@ -120,13 +119,11 @@ def status(run: RunFolder) -> None:
 @app.command()
 def report(run: RunFolder) -> None:
     """Rebuild the tables and the report from the run's files alone."""
-    from hfsweep.overview import print_giveaways
     from hfsweep.publishing import REPORT, republish
     from hfsweep.report.terminal import print_outcome
 
     rebuilt = republish(run)
     print_outcome(rebuilt, console)
-    print_giveaways(rebuilt, console)
     console.print(f"\nReport: {rebuilt.folder.shown(REPORT)}", soft_wrap=True)
 
 
@@ -197,6 +194,9 @@ def predict(
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the predictions.")] = None,
     candidate: Annotated[str | None, Option(help="Use this candidate and not the best one.")] = None,
     dataset: Annotated[str | None, Option(help="The data set to train on, if the run has several.")] = None,
+    same_units: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Is in the training data's units; repeatable.")
+    ] = None,
     header: Header = None,
     sheet: Sheet = None,
     delimiter: Delimiter = None,
@@ -208,7 +208,7 @@ def predict(
     from hfsweep.runs import Run
 
     settings = _settings(header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding)
-    predict_file(Run(run), file, out, candidate, dataset, console, **settings)
+    predict_file(Run(run), file, out, candidate, dataset, console, same_units or (), **settings)
 
 
 @app.command("list")

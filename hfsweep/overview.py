@@ -47,14 +47,6 @@ def print_status(run: "Run", console: Console) -> None:
     print_failures(run.results, console)
 
 
-def print_giveaways(run: "Run", console: Console) -> None:
-    from hfsweep.data.describe import giveaway_warning, plain
-
-    for warning in dict.fromkeys(giveaway_warning(entry["card"]) for entry in run.manifest["datasets"]):
-        if warning:
-            console.print(plain(warning, "bold dark_orange"))
-
-
 def print_failures(results: "pd.DataFrame", console: Console) -> None:
     failed = results[results.status != "ok"]
     if failed.empty:

@@ -1,6 +1,5 @@
 """`hfsweep init`: write a commented sweep for a user's own file."""
 
-import json
 import os
 import re
 import shlex
@@ -13,6 +12,7 @@ from rich.console import Console
 
 from hfsweep.data import Dataset, load
 from hfsweep.data.describe import column_summary, outline, plain, print_cards, printable
+from hfsweep.data.guards.questions import as_yaml, found, questions
 from hfsweep.errors import InputError
 from hfsweep.plan.feasibility import check_splits
 from hfsweep.spec.dataset import DatasetSpec, Layout
@@ -51,34 +51,43 @@ def write_starter(
     if os.path.lexists(out):
         raise InputError(f"{out} exists already. Remove it, or name another file with --out.")
     given = {"name": name, "path": str(file), "target": target, "positive": positive or None} | settings
-    spec, dataset = _understand(given)
-    text = _header(dataset) + _data_set(dataset, spec, _path_from(out, file)) + _grid(dataset)
+    spec, dataset, doubted = _understand(given)
+    text = _header(dataset, doubted) + _data_set(dataset, spec, _path_from(out, file)) + _grid(dataset)
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as stream:
         stream.write(text)
     print_cards([dataset.card], console)
-    if spec.outcome_columns:
-        listed = ", ".join(map(repr, spec.outcome_columns))
-        console.print(plain(f"Left out, as alone each nearly gives the label away: {listed}.", "yellow"))
-        console.print("If one is known before the outcome, move it from `outcome_columns` to `use`.")
+    if doubted:
+        console.print("Left out, as they may be known only after the outcome:", style="yellow")
+        for finding in doubted:
+            console.print(plain(f"  {finding['text']}"))
+        console.print("If one is known beforehand, move it from `outcome_columns` to `use` in the sweep.")
     command = shlex.join(["hfsweep", "run", f"./{out}" if str(out).startswith("-") else str(out)])
     console.print(plain(f"Wrote {out}. Read it, then: {command}"), soft_wrap=True)
     return out
 
 
-def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset]:
-    """A column that nearly gives the label away stays out until the user has judged it."""
-    spec = Source(given).parse(DatasetSpec)
+def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset, list[dict[str, Any]]]:
+    """A column that may come after the outcome stays out until the user has judged it."""
+    spec, doubted = Source(given).parse(DatasetSpec), []
+    dataset = _load(spec)
+    while 0 < len(later := found(dataset.card, "gives_label_away")) < dataset.card["predictors"]:
+        doubted += later
+        spec = spec.model_copy(update={"outcome_columns": [finding["column"] for finding in doubted]})
+        dataset = _load(spec)
+    if asked := list(questions(dataset.card, spec, ())):
+        options = "\nWith `init`, use --drop and --use." if later else ""
+        raise InputError("\n\n".join(asked) + options)
+    return spec, dataset, doubted
+
+
+def _load(spec: DatasetSpec) -> Dataset:
     try:
         dataset = load(spec, Path())
     except InputError as error:
         options = ", ".join(f"--{key}" for key in dict.fromkeys(OPTION.findall(str(error))))
         raise InputError(f"{error} With `init`, use {options}." if options else str(error)) from None
-    suspects = [found["column"] for found in dataset.card["findings"] if found["name"] == "gives_label_away"]
-    if 0 < len(suspects) < dataset.card["predictors"]:
-        spec = spec.model_copy(update={"outcome_columns": suspects})
-        dataset = load(spec, Path())
-    return spec, dataset
+    return dataset
 
 
 def _path_from(sweep: Path, file: Path) -> str:
@@ -89,14 +98,14 @@ def _path_from(sweep: Path, file: Path) -> str:
     return f"./{path.as_posix()}" if str(path).startswith("~") else path.as_posix()
 
 
-def _header(dataset: Dataset) -> str:
+def _header(dataset: Dataset, doubted: list[dict[str, Any]]) -> str:
     card = dataset.card
     lines = [f"What hfsweep understood of {card['source']}:", *outline(card), *column_summary(card)]
-    lines += [f"{found['name']}: {found['text']}" for found in card["findings"][:100]]
+    lines += [f"{each['name']}: {each['text']}" for each in [*doubted, *card["findings"]][:100]]
     comments = [
         textwrap.fill(printable(line), 110, initial_indent="# ", subsequent_indent="#   ") for line in lines
     ]
-    return "\n".join(comments) + f"\n\nname: {_yaml(dataset.name)}\n"
+    return "\n".join(comments) + f"\n\nname: {as_yaml(dataset.name)}\n"
 
 
 def _data_set(dataset: Dataset, spec: DatasetSpec, path: str) -> str:
@@ -107,18 +116,19 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
     positive = dataset.card["positive"]
     keys = {"name": dataset.name, "path": path, "target": spec.target} | spec.settings()
     keys["positive"] = positive[0] if len(positive) == 1 else positive
-    if dataset.identifiers:
-        keys["id"] = next((name for name in dataset.identifiers if name != dataset.group), dataset.group)
-    if dataset.group:
-        keys["group"] = dataset.group
+    group = dataset.group
+    if ids := [name for name in dataset.identifiers if _tells_rows_apart(dataset, name)]:
+        keys["id"] = next((name for name in ids if not group or name != group.column), ids[0])
+    if group:
+        keys["group"] = group.model_dump() if group.pattern else group.column
     remarks = {
         "positive": "the event",
         "id": "kept in rows.parquet, so that you can look a row up",
         "group": "rows that share it stay on one side of every split",
-        "outcome_columns": "alone each nearly gives the label away; move a sound one to `use`",
+        "outcome_columns": "left out; move any that is known beforehand to `use`",
     }
     for key, value in keys.items():
-        yield f"{key}: {_yaml(value)}" + (f"  # {remarks[key]}" if key in remarks else "")
+        yield f"{key}: {as_yaml(value)}" + (f"  # {remarks[key]}" if key in remarks else "")
     optional = {
         "drop": "[COLUMN]             # no predictors",
         "outcome_columns": "[COLUMN]  # known only after the outcome",
@@ -130,10 +140,10 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
     yield from (f"# {key}: {example}" for key, example in optional.items() if key not in keys)
 
 
-def _yaml(value: object) -> str:
-    """JSON is YAML in which text stays text, once the characters that YAML forbids are escaped."""
-    text = json.dumps(value, ensure_ascii=False)
-    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in text)
+def _tells_rows_apart(dataset: Dataset, name: str) -> bool:
+    """A `treatment_id` is no use for looking a row up."""
+    distinct = next(column["distinct"] for column in dataset.card["columns"] if column["name"] == name)
+    return bool(distinct >= dataset.card["patients"] / 2)
 
 
 def _grid(dataset: Dataset) -> str:

@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parent
 COMPUTING_CODE = (
     *("evaluation/*.py", "learners/*.py", "selectors/*.py"),
     *("spec/step.py", "spec/protocol.py", "spec/grid.py", "spec/description.py", "spec/model.py"),
-    *("data/dataset.py", "data/copies.py", "plugins.py"),
+    *("spec/dataset.py", "data/dataset.py", "data/copies.py", "plugins.py"),
     *("engine/worker.py", "engine/tally.py", "store/records.py"),
 )
 """From a cell's settings and data to its stored rows. What planning decides is in those settings."""

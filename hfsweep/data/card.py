@@ -93,6 +93,12 @@ def _pool_bands(values: Series, y: Codes) -> tuple[list[str], Codes]:
     return banded.cat.categories.tolist(), _count(banded, y)
 
 
+def parameters(columns: list[dict[str, Any]]) -> int:
+    """What a regression has to estimate: one for a number, and one for each category but the first."""
+    predictors = [column for column in columns if column["role"] == "feature"]
+    return sum(max(1, c["distinct"] - 1) if c["kind"] == "categorical" else 1 for c in predictors)
+
+
 def correlation(features: pd.DataFrame) -> dict[str, Any]:
     """Pearson's r between the first numeric and two-valued predictors; null where few rows have both."""
     usable = [name for name in features if features[name].dtype == "float64" or features[name].nunique() == 2]

@@ -25,6 +25,8 @@ class BuiltIn:
     credit: str
     settings: dict[str, Any]
     traps: list[str]
+    signature: tuple[int, dict[str, float]]
+    """The rows, and the totals of some columns."""
     licence: str = "CC BY 4.0"
     download: Download | None = None
     repair: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
@@ -52,6 +54,7 @@ CATALOGUE = {
         credit=UCI_CREDIT,
         settings={"target": "num", "positive": [1, 2, 3, 4]},
         traps=[SHARED_PATIENTS],
+        signature=(303, {"age": 16_495, "chol": 74_748}),
         repair=_cleveland,
     ),
     "cleveland_kaggle": BuiltIn(
@@ -70,6 +73,7 @@ CATALOGUE = {
             "`ca` = 4 and `thal` = 0 stand for missing values.",
             SHARED_PATIENTS,
         ],
+        signature=(303, {"age": 16_473, "chol": 74_618}),
     ),
     "uci_heart": BuiltIn(
         about="920 patients of four hospitals, 509 with coronary disease",
@@ -88,6 +92,7 @@ CATALOGUE = {
             "`site` is no predictor; `validation: {by: site}` holds out one hospital at a time.",
             SHARED_PATIENTS,
         ],
+        signature=(920, {"age": 49_230, "chol": 177_226}),
         repair=_uci,
     ),
     "merged_1190": BuiltIn(
@@ -108,6 +113,7 @@ CATALOGUE = {
             "positives but one. They are missing again unless the leak `label_filled` is open.",
             SHARED_PATIENTS,
         ],
+        signature=(1_190, {"age": 63_927, "cholesterol": 250_333}),
         filled_from_label=True,
     ),
     "heart_failure": BuiltIn(
@@ -122,6 +128,7 @@ CATALOGUE = {
             "The file is sorted by `time`.",
             "The outcome ignores censoring: a patient who left the study early counts as a survivor.",
         ],
+        signature=(299, {"creatinine_phosphokinase": 173_970, "time": 38_948}),
         download=Download(
             "https://raw.githubusercontent.com/wwu-mmll/photonai/494eb768d7725b4fcb059081a0cf4b2e8e138a3f"
             "/examples/heart_failure/heart_failure_clinical_records_dataset.csv",
@@ -138,6 +145,7 @@ CATALOGUE = {
             "This is teaching data, and is not meant for clinical findings.",
             "Only 15% of the rows are positive: always answering no has an accuracy of 0.85.",
         ],
+        signature=(4_238, {"age": 210_141, "totChol": 991_390}),
         download=Download(
             "https://raw.githubusercontent.com/yogev-namir/stat2_prj5/ba31e834e22768469023cb0a21de925ec897194e"
             "/framingham_heart_disease.csv",

@@ -9,12 +9,10 @@ import pandas as pd
 from hfsweep.data import spelling
 from hfsweep.data.columns import LARGEST, Column
 from hfsweep.data.findings import Finding
-from hfsweep.data.spelling import Codes, Floats
+from hfsweep.data.spelling import Floats
 from hfsweep.data.table import Cells
 from hfsweep.data.unusable import MANY_VALUES
 
-GIVES_AWAY = 0.95
-FEWEST_OF_A_CLASS = 5
 MANY_CATEGORIES = 50
 USUAL_CODES = (-9999, -999, -99, -9, 0, 99, 999, 9999, 99999)
 
@@ -71,38 +69,3 @@ def _missing_code(values: Floats) -> int | None:
         if apart:
             return int(code)
     return None
-
-
-def gives_label_away(name: str, values: "pd.Series[Any]", y: Codes) -> Finding | None:
-    known = values.notna().to_numpy()
-    aucs = [_auc(known.astype(float), y)]  # a cause of death is blank for the living
-    if values.dtype == "float64":
-        if known.mean() >= 0.5:
-            aucs.append(_auc(values.to_numpy()[known], y[known]))
-    elif values.nunique() * FEWEST_OF_A_CLASS <= len(y):
-        aucs.append(_auc(_rate_among_the_others(pd.factorize(values, use_na_sentinel=False)[0], y), y))
-    if max(aucs) < GIVES_AWAY:
-        return None
-    text = (
-        f"{name!r} alone nearly gives the label away (AUC {max(aucs):.2f}), and it is a predictor. "
-        "If it is known only after the outcome, list it under `outcome_columns`; if it is sound, under `use`."
-    )
-    return Finding("gives_label_away", name, text)
-
-
-def _rate_among_the_others(codes: Codes, y: Codes) -> Floats:
-    """The rate of each row's category in the other half of the rows: a rare one would fit any label."""
-    half = np.where(y == 1, np.cumsum(y), np.cumsum(1 - y)) % 2
-    size = 2 * codes.max() + 2
-    rows, positives = (np.bincount(2 * codes + half, weights, size) for weights in (None, y))
-    rates: Floats = ((positives + y.mean()) / (rows + 1))[2 * codes + 1 - half]
-    return rates
-
-
-def _auc(score: Floats, y: Codes) -> float:
-    positives, negatives = np.sort(score[y == 1]), np.sort(score[y == 0])
-    if min(len(positives), len(negatives)) < FEWEST_OF_A_CLASS:
-        return 0.5
-    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    auc = float(below.mean() / 2 / len(negatives))
-    return max(auc, 1 - auc)

@@ -5,25 +5,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from hfsweep.data.copies import find_copies, patterns
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.files import read_file
-from hfsweep.data.findings import Finding
-from hfsweep.data.roles import same_patient
-from hfsweep.data.rows import labelled
 from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
-from hfsweep.data.unusable import names_a_person
 from hfsweep.errors import InputError, nearest
-from hfsweep.spec.dataset import Cohort, DatasetSpec, Layout
-from hfsweep.spec.paths import located
+from hfsweep.spec.dataset import DatasetSpec, Layout
 
 LISTED = 8
-# A few rows outside the development data are chance. This share suggests other units or codes.
-MANY_UNFAMILIAR = 0.25
 
 
 def read_other(path: Path, layout: Layout, dataset: Dataset, spec: DatasetSpec) -> Table:
@@ -77,37 +68,6 @@ def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], ta
     return table
 
 
-def read_external(dataset: Dataset, spec: DatasetSpec, cohort: Cohort, folder: Path) -> Dataset:
-    """The cohort as a data set of its own, with the development data's leak-free predictors."""
-    names, target = list(dataset.features().columns), dataset.labels.target
-    table = read_other(located(cohort.path, folder), cohort, dataset, spec)
-    table = with_columns(table, [*names, target], dataset.unnamed, target)
-    rows = labelled(table, dataset.labels)
-    if len(np.unique(rows.y)) < 2:
-        raise InputError(f"{table.source} has only one class of {target!r}, so it cannot be scored.")
-    values = pd.DataFrame({name: dataset.columns[name].read(rows.table) for name in names})
-    group = dataset.group or next((name for name in dataset.identifiers if names_a_person(name)), None)
-    nothing = pd.DataFrame(index=values.index)
-    return replace(
-        dataset,
-        y=rows.y,
-        rows=rows.positions,
-        values=values,
-        outcome_columns=[],
-        filled={},
-        patients=same_patient(rows.table, group, spec) if group and group in table.columns else None,
-        copies=find_copies(values, rows.y, spec.duplicates)[0],
-        extras=nothing,
-        annotations=nothing,
-        card={
-            "source": table.source,
-            "rows": len(rows.y),
-            "positives": int(rows.y.sum()),
-            "left_out": rows.left_out,
-        },
-    )
-
-
 def unfamiliar(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
     """Each way in which a model fitted on `known` has to extrapolate, with its rows."""
     for name in features:
@@ -120,29 +80,3 @@ def unfamiliar(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[st
                 f"{name} has a category not seen in training",
                 (new.notna() & ~new.isin(old.unique())).to_numpy(),
             )
-
-
-def mismatches(dataset: Dataset, cohort: Dataset) -> list[Finding]:
-    return [
-        Finding(
-            "external_mismatch",
-            None,
-            f"In {rows.sum():,} of the external cohort's {len(rows):,} rows, {text}. "
-            "Check that both files use the same units and codes.",
-        )
-        for text, rows in unfamiliar(cohort.values, dataset.features())
-        if rows.mean() >= MANY_UNFAMILIAR
-    ]
-
-
-def overlap(dataset: Dataset, cohort: Dataset) -> list[Finding]:
-    """Rows of the cohort that the model was fitted on make it look better than it is."""
-    both = patterns(pd.concat([dataset.features(), cohort.values], ignore_index=True))
-    shared = np.isin(both[len(dataset.y) :], both[: len(dataset.y)]).sum()
-    if not shared or dataset.card["repeats"]["action"] == "ignored":
-        return []
-    text = (
-        f"{shared:,} of the external cohort's {len(cohort.y):,} rows equal a development row in every "
-        "predictor. If they are the same patients, remove them: they make the external scores too good."
-    )
-    return [Finding("external_overlap", None, text)]

@@ -15,6 +15,7 @@ from hfsweep.data.columns import Column
 from hfsweep.data.copies import join
 from hfsweep.data.labels import Labels
 from hfsweep.data.spelling import Codes, Mask
+from hfsweep.spec.dataset import Group
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,10 @@ class Dataset:
     columns: dict[str, Column]  # how to read each of `values` in another file
     labels: Labels
     identifiers: list[str]
-    group: str | None
+    group: Group | None
     unnamed: list[str]  # the columns in order, if the file has no header
     card: dict[str, Any] = field(default_factory=dict)
+    external: "Dataset | None" = None
 
     def features(self, leaks: Collection[str] = ()) -> pd.DataFrame:
         """The predictors: float64 or category columns, with NaN for what is missing."""

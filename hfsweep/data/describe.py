@@ -23,8 +23,8 @@ def outline(card: dict[str, Any]) -> list[str]:
     """The rows, the positive class and the repeats, a sentence each."""
     positive, negative = (", ".join(card[side][:12]) for side in ("positive", "negative"))
     lines = [
-        f"{card['rows']:,} rows and {card['predictors']:,} predictors "
-        f"({card['events_per_predictor']:g} events per predictor).",
+        f"{card['rows']:,} rows of {card['patients']:,} independent patients, and {card['predictors']:,} "
+        f"predictors ({card['events_per_predictor']:g} events per parameter).",
         f"Positive: {card['target']} = {positive} ({card['positives']:,} rows). Negative: {negative}.",
         *(f"Rows left out for {item['reason']}: {item['rows']:,}." for item in card["left_out"]),
         card["repeats"]["text"],
@@ -70,18 +70,6 @@ def print_findings(card: dict[str, Any], console: Console) -> None:
         _print_item(finding["text"], console, label=f"{finding['name']}: ")
     if (more := len(card["findings"]) - LISTED) > 0:
         _print_item(f"... and {more:,} more findings, which the report lists.", console)
-
-
-def giveaway_warning(card: dict[str, Any]) -> str | None:
-    """For the end of a command, where the findings that it began with are out of sight."""
-    names = [repr(found["column"]) for found in card["findings"] if found["name"] == "gives_label_away"]
-    if not names:
-        return None
-    return (
-        f"Beware: the models of {card['name']} may use {_some(names)}, which alone nearly "
-        f"{'gives' if len(names) == 1 else 'give'} the label away. List a column that is known only after "
-        "the outcome under `outcome_columns`, and a sound one under `use`."
-    )
 
 
 def _some(items: list[str]) -> str:

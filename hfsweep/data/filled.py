@@ -31,10 +31,14 @@ CODES = {
 
 def filled_cells(table: Table) -> dict[str, Mask]:
     """Match each row to the UCI rows that agree on every value that UCI has, and take their gaps."""
+    if not NAMES.keys() <= table.columns.keys():
+        return {}
     uci = pd.read_csv(BUNDLED / UCI_FILE)
     uci = uci.assign(**{name: uci[name].map(codes) for name, codes in CODES.items()})
     original = uci[list(NAMES.values())].to_numpy(dtype=float)
-    merged = np.column_stack([table[name].point_numbers[table[name].codes] for name in NAMES])
+    merged = np.column_stack(
+        [table[name].numbers(table[name].evident_decimal or ".")[table[name].codes] for name in NAMES]
+    )
     gaps = np.isnan(original)
     agree = np.ones((len(merged), len(original)), dtype=bool)
     for column in range(len(NAMES)):

@@ -9,6 +9,7 @@ FindingName = Literal[
     "date",
     "constant",
     "gives_label_away",
+    "oversampled",
     "infinite",
     "missing_code",
     "spellings",
@@ -16,6 +17,7 @@ FindingName = Literal[
     "several_negatives",
     "layout",
     "external_overlap",
+    "external_units",
     "external_mismatch",
 ]
 

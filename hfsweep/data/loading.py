@@ -8,15 +8,20 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.data import card, checks, subgroups
-from hfsweep.data.catalogue import CATALOGUE
-from hfsweep.data.cohort import layout_hint, mismatches, overlap, read_external
+from hfsweep.data.catalogue import CATALOGUE, BuiltIn
+from hfsweep.data.cohort import layout_hint
 from hfsweep.data.columns import Column, check_categories, infer
-from hfsweep.data.copies import find_copies
 from hfsweep.data.dataset import Dataset
+from hfsweep.data.external import read_external
 from hfsweep.data.filled import filled_cells
 from hfsweep.data.findings import Finding
+from hfsweep.data.guards.copies import find_copies
+from hfsweep.data.guards.known_file import known_file
+from hfsweep.data.guards.later import later_columns
+from hfsweep.data.guards.oversampled import oversampling
+from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.labels import find_labels
-from hfsweep.data.roles import Roles, assign_roles, same_patient
+from hfsweep.data.roles import Roles, assign_roles, with_group
 from hfsweep.data.rows import Rows, filtered, first_of_equals, labelled
 from hfsweep.data.source import read_table, with_defaults
 from hfsweep.data.table import Table
@@ -26,7 +31,10 @@ from hfsweep.spec.grid import under
 
 
 def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
-    """Read and check a data set. Paths are relative to `folder`; the `keep` columns come back as extras."""
+    """Read and check a data set. Paths are relative to `folder`; the `keep` columns come back as extras.
+
+    Some findings are questions, which whoever evaluates the data must put to the user.
+    """
     settings, spec = spec.settings(), with_defaults(spec)
     if spec.target is None:
         raise InputError(f"data set {spec.name!r} needs a `target`: the column that holds the outcome.")
@@ -44,6 +52,9 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         if name not in spec.use and (found := checks.constant(name, values[name]))
     }
     roles = replace(roles, of=roles.of | dict.fromkeys(constants, "constant"))
+    roles = with_group(roles, rows.table, values, spec, keep)
+    columns = {name: columns[name] for name in roles.named("feature", "outcome")}
+    entry, own_names = (CATALOGUE[spec.name], {}) if spec.built_in else known_file(table) or (None, {})
     if not roles.named("feature"):
         reasons = ", ".join(f"{name!r} ({role})" for name, role in list(roles.of.items())[:12])
         raise InputError(
@@ -54,32 +65,37 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         name=spec.name,
         y=rows.y,
         rows=rows.positions,
-        values=values.drop(columns=list(constants)),
+        values=values[list(columns)],
         outcome_columns=roles.named("outcome"),
-        filled=filled_cells(rows.table) if spec.built_in and CATALOGUE[spec.name].filled_from_label else {},
+        filled=filled_cells(rows.table) if entry and entry.filled_from_label else {},
         patients=same_patient(rows.table, roles.group, spec) if roles.group else None,
         copies=None,
         extras=pd.DataFrame(
             {name: subgroups.as_text(_aside(rows.table, name, spec)) for name in keep}, values.index
         ),
         annotations=_annotations(rows.table, values, spec),
-        columns={name: column for name, column in columns.items() if name not in constants},
+        columns=columns,
         labels=labels,
         identifiers=roles.identifiers,
         group=roles.group,
         unnamed=list(table.columns) if table.headerless else [],
     )
-    copies, repeats = find_copies(dataset.features(), rows.y, spec.duplicates)
+    copies, repeats = find_copies(dataset.features(), rows.y, spec.duplicates, dataset.patients)
     dataset = replace(dataset, copies=copies, card={"repeats": repeats})
     findings = [*table.findings, *labels.findings(), *roles.findings, *constants.values()]
-    findings += [] if spec.built_in else _check_predictors(dataset, rows.table, spec)
-    about = _card(dataset, rows, roles, spec) | {"file_rows": len(table), "settings": settings}
+    if not spec.built_in:
+        later = [own_names[name] for name in entry.settings.get("outcome_columns", ())] if entry else []
+        findings += _check_predictors(dataset, rows.table, spec, later)
+    about = _card(dataset, rows, roles, spec, entry) | {"file_rows": len(table), "settings": settings}
+    cohort = None
     if spec.cohort:
         with under("external"), layout_hint("For a cohort, write `external: {{path: ..., {key}: ...}}`."):
-            cohort = read_external(dataset, spec, spec.cohort, folder)
-        findings += overlap(dataset, cohort) + mismatches(dataset, cohort)
+            cohort, about_cohort = read_external(dataset, rows.table, spec, spec.cohort, folder)
+        findings += about_cohort
         about["external"] = cohort.card | {"data_id": cohort.data_id}
-    return replace(dataset, card=about | {"findings": [found._asdict() for found in findings]})
+    return replace(
+        dataset, external=cohort, card=about | {"findings": [found._asdict() for found in findings]}
+    )
 
 
 def _column(table: Table, name: str, spec: DatasetSpec) -> Column:
@@ -119,20 +135,36 @@ def _annotations(table: Table, values: pd.DataFrame, spec: DatasetSpec) -> pd.Da
     return annotations
 
 
-def _check_predictors(dataset: Dataset, table: Table, spec: DatasetSpec) -> list[Finding]:
-    findings: list[Finding] = []
+def _check_predictors(
+    dataset: Dataset, table: Table, spec: DatasetSpec, known_later: list[str]
+) -> list[Finding]:
+    features, findings = dataset.features(), list[Finding]()
     for name, column in dataset.columns.items():
         findings += checks.check_values(column, table[name], dataset.values[name])
-        unquestioned = name in spec.use or name in dataset.outcome_columns
-        if not unquestioned and (found := checks.gives_label_away(name, dataset.values[name], dataset.y)):
-            findings.append(found)
-    return findings
+    copies = dataset.copies if dataset.patients is None else None
+    if evidence := oversampling(features, dataset.y, copies):
+        findings.append(Finding("oversampled", None, evidence))
+    asked = {
+        name: f"This file is a public data set in which {name!r} is known only after the outcome."
+        for name in known_later
+        if name in features and name not in spec.use
+    }
+    # Made-up rows put patterns into the columns that say nothing of when these are known.
+    asked |= {} if evidence else later_columns(features, dataset.y, spec.use, dataset.groups())
+    return findings + [Finding("gives_label_away", name, text) for name, text in asked.items()]
 
 
-def _card(dataset: Dataset, rows: Rows, roles: Roles, spec: DatasetSpec) -> dict[str, Any]:
-    entry = CATALOGUE[spec.name] if spec.built_in else None
+def _card(
+    dataset: Dataset, rows: Rows, roles: Roles, spec: DatasetSpec, entry: BuiltIn | None
+) -> dict[str, Any]:
     features, read = dataset.features(), dataset.features(["outcome_columns"])
-    positives = int(dataset.y.sum())
+    positives, groups = int(dataset.y.sum()), dataset.groups()
+    columns = [
+        card.describe_column(name, role, read[name], dataset.y)
+        if name in read
+        else card.describe_unread(name, role, rows.table[name], spec.missing_codes(name))
+        for name, role in roles.of.items()
+    ]
     return dataset.card | {
         "name": spec.name,
         "source": rows.table.source,
@@ -143,15 +175,13 @@ def _card(dataset: Dataset, rows: Rows, roles: Roles, spec: DatasetSpec) -> dict
         "positive": list(dataset.labels.positive.values()),
         "negative": list(dataset.labels.negative.values()),
         "rows": len(dataset.y),
+        "patients": len(dataset.y) if groups is None else int(groups.max()) + 1,
         "positives": positives,
         "left_out": rows.left_out,
         "predictors": features.shape[1],
-        "events_per_predictor": round(min(positives, len(dataset.y) - positives) / features.shape[1], 1),
-        "columns": [
-            card.describe_column(name, role, read[name], dataset.y)
-            if name in read
-            else card.describe_unread(name, role, rows.table[name], spec.missing_codes(name))
-            for name, role in roles.of.items()
-        ],
+        "events_per_predictor": round(
+            min(positives, len(dataset.y) - positives) / card.parameters(columns), 1
+        ),
+        "columns": columns,
         "correlation": card.correlation(features),
     }

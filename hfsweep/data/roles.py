@@ -1,18 +1,16 @@
-"""Give each column its role, and find the column that says which rows are one patient's."""
+"""Give each column its role."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from hfsweep.data import unusable
 from hfsweep.data.findings import Finding
-from hfsweep.data.layout import UNNAMED
-from hfsweep.data.spelling import Codes
+from hfsweep.data.guards.patients import check_pattern, find_group, same_patient
 from hfsweep.data.table import Table
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.dataset import DatasetSpec, Group
 
 LEFT_OUT = {
     "identifier": "looks like an identifier, so it is no predictor.",
@@ -24,7 +22,7 @@ LEFT_OUT = {
 @dataclass(frozen=True)
 class Roles:
     of: dict[str, str]  # every column but the target
-    group: str | None
+    group: Group | None
     identifiers: list[str]
     findings: list[Finding]
 
@@ -34,53 +32,63 @@ class Roles:
 
 def assign_roles(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> Roles:
     """What the user says comes first. A dropped identifier is still examined, since it may repeat."""
+    group = spec.stated_group
     given = dict.fromkeys(spec.outcome_columns, "outcome") | dict.fromkeys(spec.drop, "dropped")
-    given |= dict.fromkeys(keep, "split") | {spec.id or "": "identifier", spec.group or "": "group"}
-    trusted = {*spec.use, *spec.categorical, *keep, *(table.columns if spec.built_in else ())}
-    roles, findings, identifiers = {}, {}, []
+    given |= dict.fromkeys(keep, "split") | {spec.id or "": "identifier"}
+    if group:
+        check_pattern(table, group)
+        given[group.column] = "group"
+    trusted = _trusted(table, spec, keep)
+    roles, findings, identifiers = {}, [], []
     for name, cells in table.columns.items():
         if name == spec.target:
             continue
         seen = None if name in trusted else unusable.recognise(name, cells, spec.missing_codes(name))
         roles[name] = given.get(name, "feature")
-        if seen == "identifier" or name in (spec.id, spec.group):
+        if seen == "identifier" or roles[name] in ("identifier", "group"):
             identifiers.append(name)
         if seen and roles[name] in ("feature", "outcome"):
             roles[name] = seen.replace("_", " ")
-            findings[name] = Finding(
-                seen, name, f"{name!r} {LEFT_OUT[seen]} To keep it, list it under `use`."
+            findings.append(
+                Finding(seen, name, f"{name!r} {LEFT_OUT[seen]} To keep it, list it under `use`.")
             )
-
-    group = spec.group or None
-    if spec.group is None and (group := _repeated_identifier(table, spec, identifiers)):
-        roles[group] = "group"
-        repeats = len(table) - same_patient(table, group, spec).max() - 1
-        text = (
-            f"{group!r} looks like an identifier, and {repeats:,} of the rows repeat an earlier row's. "
-            "Rows that share one stay on one side of every split. "
-            "If they are unrelated, set `group: false`."
-        )
-        findings[group] = Finding("repeated_identifier", group, text)
-    return Roles(roles, group, identifiers, list(findings.values()))
+    return Roles(roles, group, identifiers, findings)
 
 
-def _repeated_identifier(table: Table, spec: DatasetSpec, identifiers: list[str]) -> str | None:
-    """The likeliest to mark a patient: by its name, and then the one that holds most rows together."""
-    ranked = []
-    for name in identifiers:
-        patients = same_patient(table, name, spec).max() + 1
-        personal = unusable.names_a_person(name) or name == spec.id or unusable.words_of(name) == "id"
-        # A `site_id` or a `visit_id` has too few values to be a patient's.
-        varied = patients >= max(unusable.MANY_VALUES, len(table) / unusable.ROWS_PER_PATIENT)
-        if patients < len(table) and (personal or varied) and not name.startswith(UNNAMED):
-            ranked.append((not personal, patients, name))
-    return min(ranked)[-1] if ranked else None
+def with_group(
+    roles: Roles, table: Table, values: pd.DataFrame, spec: DatasetSpec, keep: Sequence[str]
+) -> Roles:
+    """Look for the patient, unless the user has said where that is."""
+    if spec.group is not None:
+        return roles
+    trusted = _trusted(table, spec, keep)
+    others = [
+        name
+        for name in roles.named("feature", "dropped", "free text")
+        if name not in trusted and len(table[name].levels) >= unusable.MANY_VALUES
+    ]
+    if not (group := find_group(table, values[roles.named("feature")], spec, roles.identifiers, others)):
+        return roles
+    name, repeats = group.column, len(table) - np.max(same_patient(table, group, spec)) - 1
+    if group.pattern:
+        what = f"Rows that share a part of {name!r} are as alike as one patient's"
+    elif name in roles.identifiers:
+        what = f"{name!r} looks like an identifier"
+    else:
+        what = f"Rows that share {name!r} are as alike as one patient's, so it is no predictor"
+    text = (
+        f"{what}, and {repeats:,} of the rows repeat an earlier row's. "
+        "Rows that share one stay on one side of every split. If they are unrelated, set `group: false`."
+    )
+    findings = [found for found in roles.findings if found.column != name]
+    return replace(
+        roles,
+        of=roles.of | {name: "group"},
+        group=group,
+        identifiers=[each for each in roles.of if each == name or each in roles.identifiers],
+        findings=[*findings, Finding("repeated_identifier", name, text)],
+    )
 
 
-def same_patient(table: Table, name: str, spec: DatasetSpec) -> Codes:
-    """Equal codes for p07 and P07, or 007 and 7.0. A row with no identifier stands alone."""
-    cells = table[name]
-    keys = pc.replace_substring_regex(pc.utf8_lower(cells.levels), r"^0*([0-9]+)(\.0+)?$", r"\1")
-    codes = np.asarray(pc.dictionary_encode(keys).indices)[cells.codes]
-    alone = cells.blank(spec.missing_codes(name))[cells.codes]
-    return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
+def _trusted(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> set[str]:
+    return {*spec.use, *spec.categorical, *keep, *(table.columns if spec.built_in else ())}

@@ -49,7 +49,7 @@ def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]
             )
         if name == target and key not in ("target", "missing", "where", "categorical"):
             raise InputError(f"`{key}` names the target, {name!r}. Name another column.", *at)
-    if both := set(spec.use) & {*spec.drop, spec.id, spec.group}:
+    if both := set(spec.use) & {*spec.drop, spec.id, spec.stated_group and spec.stated_group.column}:
         raise InputError(
             f"{both.pop()!r} is under `use` and also under `drop`, `id` or `group`. Choose one.", "use"
         )
@@ -58,7 +58,10 @@ def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]
 
 def _named_columns(spec: DatasetSpec, target: str) -> Iterator[tuple[str, str]]:
     yield "target", target
-    yield from ((key, name) for key in ("id", "group") if (name := getattr(spec, key)))
+    if spec.id:
+        yield "id", spec.id
+    if spec.stated_group:
+        yield "group", spec.stated_group.column
     for key in ("drop", "use", "categorical", "outcome_columns", "subgroups", "where"):
         yield from ((key, name) for name in getattr(spec, key) or ())
     if isinstance(spec.missing, dict):

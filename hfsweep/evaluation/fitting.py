@@ -62,7 +62,8 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
 
 
 def _resampling(recipe: Recipe) -> str:
-    if "resample_before_split" in recipe.leaks or recipe.learner.name == "baseline":
+    is_done = "resample_before_split" in recipe.leaks and recipe.protocol.makes_up_rows
+    if is_done or recipe.learner.name == "baseline":
         return "none"
     if recipe.protocol.resample != "weights":
         return recipe.protocol.resample

@@ -31,7 +31,7 @@ class Sample:
         self.groups = dataset.groups(leaks)
         by = protocol.validation.by
         self.sites = None if by is None else pd.factorize(dataset.extras[by], sort=True)[0]
-        if "resample_before_split" in leaks:
+        if "resample_before_split" in leaks and protocol.makes_up_rows:
             self._add_made_up_rows()
         self.columns = Columns.of(self.features)
 

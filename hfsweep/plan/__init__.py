@@ -65,6 +65,9 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         papers.append(written)
         uses += rows
 
+    if planner.questions:
+        raise InputError("\n\n".join(dict.fromkeys(planner.questions)))
+
     candidates = list(planner.candidates.by_id.values())
     datasets = [loaded.dataset for loaded in planner.datasets.values()]
     with source.at():

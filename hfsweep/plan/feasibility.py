@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from hfsweep.data import Dataset
+from hfsweep.data.guards.questions import found
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.folds import Sample
 from hfsweep.evaluation.metrics import LOSSES
@@ -67,6 +68,13 @@ def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], s
             ),
             "tuning" if fewest else "validation",
         )
+
+
+def check_leaks(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...]) -> None:
+    if "resample_before_split" in leaks and not (
+        protocol.makes_up_rows or found(dataset.card, "oversampled")
+    ):
+        raise InputError("resample_before_split needs `resample: oversample` or `resample: smote`", "leaks")
 
 
 def check_columns(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...]) -> None:

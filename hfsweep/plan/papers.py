@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hfsweep.data.guards.questions import found
 from hfsweep.errors import InputError, unknown
 from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.planner import Planner
@@ -97,7 +98,9 @@ def _steps(
     leaks = experiment.leaks
     for origin in candidates:
         tested = [claim for claim, subject in claimed if subject is origin and claim.is_about_test_rows]
-        if any(claim.headline for claim in tested):
+        if found(origin.dataset.card, "oversampled"):
+            steps = [0]  # Only the original file could close that leak.
+        elif any(claim.headline for claim in tested):
             steps = list(range(len(leaks) + 1))
         else:
             steps = [0, len(leaks)] if tested and leaks else [0]

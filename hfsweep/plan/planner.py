@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hfsweep.data import Dataset, load
+from hfsweep.data.guards.questions import questions
 from hfsweep.errors import InputError
 from hfsweep.evaluation.tuning import with_tuning_metric
 from hfsweep.plan import feasibility
@@ -44,6 +45,7 @@ class Planner:
     def __init__(self) -> None:
         self.candidates = Candidates()
         self.datasets: dict[tuple[str, str], Loaded] = {}
+        self.questions: list[str] = []
         self._loaded: dict[Any, Loaded] = {}
         self._checked_splits: set[Any] = set()
         self._cells = 0
@@ -62,6 +64,8 @@ class Planner:
         for position, spec in enumerate(grid.datasets):
             with under("datasets", position):
                 dataset = self._load(spec, folder, [grid.validation.by] if grid.validation.by else [])
+            self.questions += questions(dataset.card, spec, leaks)
+            feasibility.check_leaks(dataset, protocol, leaks)
             self._check_splits(dataset, protocol, leaks, seeds)
             feasibility.check_columns(dataset, protocol, leaks)
             for index, options in enumerate(chains):

@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hfsweep.analysis.ranking import leaders
-from hfsweep.data.cohort import read_external
-from hfsweep.predictor.training import decide, first_cell, fit, folder_of, manifest_entry, training_data
-from hfsweep.spec.dataset import Cohort, DatasetSpec
+from hfsweep.predictor.training import decide, first_cell, fit, manifest_entry, training_data
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run
@@ -22,7 +20,7 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
     scored, errors = [], []
     for _, winner in leaders(summary, run.manifest["metric"]).iterrows():
         entry = manifest_entry(run, winner)
-        if not (cohort := DatasetSpec.model_validate(entry["spec"]).cohort):
+        if "external" not in entry["card"]:
             continue
         identity = {
             "dataset": winner["dataset"],
@@ -37,7 +35,7 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
             scored.append(stored)
             continue
         try:
-            scored.append(_score(run, winner, entry, cohort).assign(**identity)[COLUMNS])
+            scored.append(_score(run, winner, entry).assign(**identity)[COLUMNS])
         except Exception as failure:  # A learner may raise anything.
             cause = failure.__cause__ or failure
             errors.append(identity | {"error": f"{type(cause).__name__}: {cause}"})
@@ -45,9 +43,10 @@ def score_external(run: "Run", summary: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(scored, ignore_index=True) if scored else pd.DataFrame(columns=COLUMNS)
 
 
-def _score(run: "Run", winner: "pd.Series[Any]", entry: dict[str, Any], external: Cohort) -> pd.DataFrame:
-    dataset, spec = training_data(run, entry)
-    cohort = read_external(dataset, spec, external, folder_of(run, entry))
+def _score(run: "Run", winner: "pd.Series[Any]", entry: dict[str, Any]) -> pd.DataFrame:
+    dataset, _ = training_data(run, entry, external=True)
+    cohort = dataset.external
+    assert cohort is not None
     pipeline = fit(run, winner, dataset)
     predicted, score = decide(pipeline, cohort.features())
     rows = cohort.row_table().rename(columns={"y": "y_true"})

@@ -1,6 +1,6 @@
 """`hfsweep predict`: a score, a class and any cautions for each row of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,9 @@ from rich.console import Console
 
 from hfsweep.data import Dataset
 from hfsweep.data.cohort import layout_hint, read_other, unfamiliar, with_columns
-from hfsweep.data.describe import giveaway_warning, plain
+from hfsweep.data.describe import plain
+from hfsweep.data.guards.questions import found
+from hfsweep.data.guards.units import refuse_other_units, scales_of
 from hfsweep.data.spelling import Mask
 from hfsweep.data.table import Table
 from hfsweep.data.unusable import names_an_identifier
@@ -47,6 +49,7 @@ def predict_file(
     candidate: str | None,
     dataset: str | None,
     console: Console,
+    same_units: Collection[str] = (),
     **settings: Any,
 ) -> None:
     """`settings` are the file's `Layout`."""
@@ -62,6 +65,7 @@ def predict_file(
         features = pd.DataFrame({name: data.columns[name].read(table) for name in names})
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
+    refuse_other_units(features, scales_of(known), same_units, table.source, "add --same-units COLUMN")
 
     pipeline = fit(run, chosen, data)
     predicted, score = decide(pipeline, features)
@@ -96,8 +100,8 @@ def _about_the_model(
     )
     if chosen["leaks"]:
         yield f"It was evaluated with leaks, so its figures flatter it: {chosen['leaks']}."
-    if warning := giveaway_warning(data.card):
-        yield warning
+    for finding in found(data.card, "gives_label_away"):  # Only an earlier release's run has any.
+        yield f"Beware: the model uses a column that may come after the outcome. {finding['text']}"
     if caution := software_caution(run):
         yield caution
     event = f"{data.labels.target} = {', '.join(data.card['positive'])}"

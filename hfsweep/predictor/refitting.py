@@ -1,6 +1,7 @@
 """A candidate as an ordinary scikit-learn pipeline that takes the user's own data frame."""
 
 import warnings
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils import Tags
 from hfsweep.data.cohort import with_columns
 from hfsweep.data.columns import Column
 from hfsweep.data.files import read_frame
+from hfsweep.data.guards.units import Scale, refuse_other_units, scales_of
 from hfsweep.errors import InputError
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.training import features_of, fit, manifest_entry, software_caution, training_data
@@ -30,12 +32,20 @@ class FrameReader(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, columns: list[Column], unnamed: list[str], target: str, none_is_certain: dict[str, bool]
+        self,
+        columns: list[Column],
+        unnamed: list[str],
+        target: str,
+        none_is_certain: dict[str, bool],
+        scales: dict[str, Scale],
+        same_units: Collection[str] = (),
     ) -> None:
         self.columns = columns
         self.unnamed = unnamed
         self.target = target
         self.none_is_certain = none_is_certain
+        self.scales = scales
+        self.same_units = same_units
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         return self
@@ -46,17 +56,14 @@ class FrameReader(TransformerMixin, BaseEstimator):
         names = [column.name for column in self.columns]
         table = with_columns(read_frame(X), names, self.unnamed, self.target)
         features = pd.DataFrame({column.name: column.read(table) for column in self.columns})
-        for name in (column.name for column in self.columns if column.thousands_points):
-            if table[name].typed and features[name].astype(float).max() < 1000:
-                warnings.warn(
-                    f"{name!r} had thousands points in training, and here every value is below 1000. "
-                    "If pandas took them for decimal points, read the file with dtype=str.",
-                    stacklevel=2,
-                )
         for name, certain in self.none_is_certain.items():
             empty = np.asarray(table[name].text()) == ""
             if empty.any() and NONE not in features[name].cat.categories:
                 features[name] = _with_none(features[name], empty, certain)
+        answer = "call set_params(read__same_units=[COLUMN]) on the model"
+        if any(column.thousands_points and table[column.name].typed for column in self.columns):
+            answer += ". If pandas took thousands points for decimal points, read the file with dtype=str"
+        refuse_other_units(features, self.scales, self.same_units, table.source, answer)
         return features
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
@@ -93,5 +100,6 @@ def refit(
         training.unnamed,
         training.labels.target,
         {str(name): not values.hasnans for name, values in features.items() if values.isin([NONE]).any()},
+        scales_of(features),
     )
     return Pipeline([("read", reader), *fit(run, chosen, training).steps])

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from hfsweep.data import Dataset, load
+from hfsweep.data.copies import patterns
 from hfsweep.data.files import FRAME
 from hfsweep.data.source import with_defaults
 from hfsweep.errors import InputError
@@ -33,7 +36,7 @@ def folder_of(run: "Run", entry: dict[str, Any]) -> Path:
 
 
 def training_data(
-    run: "Run", entry: dict[str, Any], data: pd.DataFrame | None = None
+    run: "Run", entry: dict[str, Any], data: pd.DataFrame | None = None, external: bool = False
 ) -> tuple[Dataset, DatasetSpec]:
     spec = DatasetSpec.model_validate(entry["spec"])
     if data is not None:
@@ -47,7 +50,9 @@ def training_data(
             f"{entry['name']} was a data frame, which a run does not store. In Python: run.refit(data=frame)."
         )
     try:
-        dataset = load(spec.model_copy(update={"external": None}), folder_of(run, entry), entry["keep"])
+        spec = spec if external else spec.model_copy(update={"external": None})
+        read = load if "patients" in entry["card"] else partial(_as_first_released, entry["card"])
+        dataset = read(spec, folder_of(run, entry), entry["keep"])
     except InputError as error:
         raise InputError(
             f"the training data is needed to refit, and cannot be read as it was: {error}"
@@ -58,6 +63,15 @@ def training_data(
             "on it would not be the one that was evaluated. Restore it, or run the sweep again."
         )
     return dataset, spec
+
+
+def _as_first_released(card: dict[str, Any], spec: DatasetSpec, folder: Path, keep: list[str]) -> Dataset:
+    """Release 0.1 held fewer rows together, and its card says which."""
+    group = next((column["name"] for column in card["columns"] if column["role"] == "group"), False)
+    dataset = load(spec.model_copy(update={"group": group, "duplicates": "ignore"}), folder, keep)
+    dataset = dataset if spec.built_in else replace(dataset, filled={})
+    copies = patterns(dataset.features()) if card["repeats"]["action"] == "grouped" else None
+    return replace(dataset, copies=copies)
 
 
 def software_caution(run: "Run") -> str | None:

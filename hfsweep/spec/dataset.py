@@ -1,6 +1,7 @@
 """One entry of a sweep's `datasets`: a built-in set, a file or a data frame, and how to read it."""
 
 import codecs
+import re
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -67,6 +68,26 @@ class Layout(Model):
 
 class Cohort(Layout):
     path: Name
+    drop_shared: StrictBool = False
+    separate_ids: StrictBool = False
+    same_units: Names = Field(default=[])
+
+
+class Group(Model):
+    """The patient is a column's value, or the part of it that the pattern's brackets mark."""
+
+    column: Name
+    pattern: str | None = None
+
+    @field_validator("pattern")
+    @classmethod
+    def _marks_one_part(cls, given: str | None) -> str | None:
+        try:
+            if given is not None and re.compile(given).groups != 1:
+                raise InputError("mark the patient with one pair of round brackets, as in '^(.+)_[0-9]+$'")
+        except re.error as error:
+            raise InputError(f"{given!r} is no regular expression: {error}") from None
+        return given
 
 
 class DatasetSpec(Layout):
@@ -80,7 +101,7 @@ class DatasetSpec(Layout):
     drop: Names = Field([])
     use: Names = Field([])
     id: Name | None = None
-    group: Name | Literal[False] | None = None
+    group: Group | Name | Literal[False] | None = None
     categorical: Names = Field([])
     missing: dict[Name, Values] | Values = Field([])
     outcome_columns: Names = Field([])
@@ -115,6 +136,11 @@ class DatasetSpec(Layout):
     def cohort(self) -> Cohort | None:
         """`external`, where a bare path stands for `{path: ...}`."""
         return Cohort(path=self.external) if isinstance(self.external, str) else self.external
+
+    @property
+    def stated_group(self) -> Group | None:
+        """`group`, where a bare name stands for `{column: ...}`."""
+        return Group(column=self.group) if self.group and isinstance(self.group, str) else self.group or None
 
     def written(self) -> dict[str, Any]:
         """The keys that the user set."""

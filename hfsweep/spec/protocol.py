@@ -107,6 +107,10 @@ class Protocol(Model):
         return self.calibrate is not None or isinstance(self.threshold, Sensitivity)
 
     @property
+    def makes_up_rows(self) -> bool:
+        return self.resample in ("oversample", "smote")
+
+    @property
     def inner_folds(self) -> int:
         return (self.tuning or Tuning()).folds
 

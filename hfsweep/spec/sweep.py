@@ -66,10 +66,6 @@ class Grid(Protocol):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if "resample_before_split" in self.leaks and self.resample not in ("oversample", "smote"):
-            raise InputError(
-                "resample_before_split needs `resample: oversample` or `resample: smote`", "leaks"
-            )
         names = [dataset.name for dataset in self.datasets]
         for index, name in enumerate(names):
             if name in names[:index]:

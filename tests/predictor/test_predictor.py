@@ -73,12 +73,23 @@ def test_predict_prints_the_cut_off_that_it_used(tmp_path):
     assert (scored.risk[scored.predicted == 1] < 0.5).any()
 
 
-def test_a_cohort_with_other_units_or_codes_is_warned_of(tmp_path):
-    NEW.assign(pressure=NEW.pressure / 7.5, pain=NEW.pain.str[0]).to_csv(tmp_path / "other.csv", index=False)
-    card = run_on(tmp_path, keys={"external": str(tmp_path / "other.csv")}).manifest["datasets"][0]["card"]
-    pressure, pain = (found["text"] for found in card["findings"] if found["name"] == "external_mismatch")
-    assert f"In {NEW.pressure.count()} of the external cohort's 40 rows, pressure is below" in pressure
-    assert "pain has a category not seen" in pain
+def test_new_rows_in_other_units_or_codes_stop_predict(tmp_path):
+    run, other = run_on(tmp_path), NEW.assign(pressure=NEW.pressure / 7.5, pain=NEW.pain.str[0])
+    other.to_csv(tmp_path / "other.csv", index=False)
+    arguments = run, tmp_path / "other.csv", tmp_path / "out.csv", None, None, Console(file=io.StringIO())
+    with pytest.raises(hfsweep.InputError, match=r"'pressure' is typically about 1/[78] of .* 'pain' has"):
+        predict_file(*arguments)
+    assert not (tmp_path / "out.csv").exists()
+    predict_file(*arguments, same_units=["pressure", "pain"])
+    assert len(pd.read_csv(tmp_path / "out.csv")) == len(NEW)
+
+
+def test_one_extreme_patient_is_scored_and_one_in_other_units_is_not(tmp_path):
+    model = run_on(tmp_path).refit()
+    assert len(model.predict(NEW[:1].assign(age=110, pressure=290))) == 1
+    with pytest.raises(hfsweep.InputError, match="'age' is typically about 1/"):
+        model.predict(NEW[:1].assign(age=0.6))
+    assert len(model.set_params(read__same_units=["age"]).predict(NEW[:1].assign(age=0.6))) == 1
 
 
 def test_a_category_called_none_survives_pandas(tmp_path):
@@ -94,7 +105,7 @@ def test_thousands_points_that_pandas_misread_are_pointed_out(tmp_path):
     frame = TRAIN.assign(age=[f"{age:.0f}.000" for age in TRAIN.age]).drop(columns=["pressure", "noise"])
     model = run_on(tmp_path, frame, keys={"decimal": ","}).refit()
     assert (model.predict(frame) == model.predict(TRAIN.assign(age=TRAIN.age.round() * 1000))).all()
-    with pytest.warns(UserWarning, match="dtype=str"):
+    with pytest.raises(hfsweep.InputError, match="dtype=str"):
         model.predict(pd.read_csv(tmp_path / "train.csv"))
 
 
@@ -213,10 +224,9 @@ def test_the_external_cohort_is_scored_once_and_again_when_it_changes(tmp_path, 
         patch.delattr(external, "fit")
         again = run_on(tmp_path, keys=keys, learners=["logistic", "baseline"]).external
     assert again.score.tolist() == scored.score.tolist()
-    pd.concat([NEW, TRAIN[:5]]).to_csv(other, index=False)
+    pd.concat([NEW, toy_frame(5, seed=9)]).to_csv(other, index=False)
     changed = run_on(tmp_path, keys=keys, learners=["logistic", "baseline"])
     assert len(changed.external) == 45
-    assert changed.manifest["datasets"][0]["card"]["findings"][0]["text"].startswith("5 of the external")
 
 
 @pytest.mark.parametrize(
@@ -267,18 +277,3 @@ def test_a_cohorts_own_layout_overrides_the_training_files(tmp_path):
     keys = {"delimiter": ",", "encoding": "utf-8", "external": {"path": str(other)} | layout}
     scores = run_on(tmp_path, keys=keys).external.score
     assert scores.tolist() == pytest.approx(plain_scikit_learn(NEW), abs=1e-6)
-
-
-def test_a_column_that_gives_the_label_away_is_warned_of_beside_every_result(tmp_path):
-    frame = TRAIN.assign(days=TRAIN.died + TRAIN.noise / 10)
-    frame.to_csv(tmp_path / "ward.csv", index=False)
-    sweep = tmp_path / "sweep.yaml"
-    sweep.write_text(
-        "datasets: [{path: ward.csv, target: died}]\nlearners: [logistic]\ntuning: none\nseeds: 1"
-    )
-    run = run_inline(sweep, tmp_path / "run")
-    warning = "Beware: the models of ward may use 'days', which alone nearly gives the label away."
-    for command in (["run", sweep, "--no-report", "--out"], ["report"]):
-        assert warning in cli(*command, run.location).stdout.partition("95% interval")[2]
-    assert warning in predict(run, tmp_path, frame)[1]
-    assert "Beware" not in predict(run_on(tmp_path, frame, {"use": ["days"]}), tmp_path, frame)[1]

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from hfsweep.data.card import parameters
 from hfsweep.report.document import Block, Bullets, Facts, Figure, Folded, Paragraph, Span, Table, Text
 from hfsweep.report.figures.grids import distributions, heat_map
 from hfsweep.report.privacy import without_folders
@@ -41,7 +42,8 @@ def _with_code(caution: str) -> Text:
 
 
 def _facts(card: dict[str, Any]) -> dict[str, Text]:
-    rows, positives, events = card["rows"], card["positives"], card["events_per_predictor"]
+    rows, positives, estimated = card["rows"], card["positives"], parameters(card["columns"])
+    events = min(positives, rows - positives) / estimated
     gaps = sorted((column for column in card["columns"] if column["missing"]), key=lambda c: -c["missing"])
     return {
         "Source": without_folders(card["source"] or ""),
@@ -52,7 +54,9 @@ def _facts(card: dict[str, Any]) -> dict[str, Text]:
         "Rows": f"{rows:,} used of {card['file_rows']:,}." + left_out_text(card),
         "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
         f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}.",
-        "Events per predictor": f"{decimal(events, '.1f')}, with {counted(card['predictors'], 'predictor')}."
+        "Independent patients": f"{card['patients']:,}" if "patients" in card else "",
+        "Events per parameter": f"{decimal(events, '.1f')}, with {counted(estimated, 'parameter')} for "
+        f"{counted(card['predictors'], 'predictor')}."
         + (f" Below {FEW_EVENTS}, models tend to be unstable." if events < FEW_EVENTS else ""),
         "Missing values": listed((f"{gap['name']} ({gap['missing']:,})" for gap in gaps), 8) or "None",
         "Repeated rows": capital(card["repeats"]["text"]) or "None",

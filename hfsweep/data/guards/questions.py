@@ -1,0 +1,81 @@
+"""What only the user can know. Work stops with all of these questions at once, and the lines to paste."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from hfsweep.data.describe import printable
+from hfsweep.spec.dataset import DatasetSpec
+
+Card = Mapping[str, Any]
+LISTED = 40
+
+
+def as_yaml(value: object) -> str:
+    """JSON is YAML in which text stays text, once the characters that YAML forbids are escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in text)
+
+
+def found(card: Card, name: str) -> list[dict[str, Any]]:
+    return [finding for finding in card["findings"] if finding["name"] == name]
+
+
+def questions(card: Card, spec: DatasetSpec, leaks: Sequence[str]) -> Iterator[str]:
+    name = repr(card["name"])
+    if "resample_before_split" not in leaks and (made_up := found(card, "oversampled")):
+        yield _paragraph(
+            f"{name} was oversampled before it was saved, so its test rows would be made from training rows.",
+            made_up,
+            "Use the original file; `resample: smote` then oversamples the training rows alone. To see what "
+            "this file gives all the same, marked as a leak and never as a winner, add to the sweep:",
+            "leaks: [resample_before_split]",
+        )
+    if later := found(card, "gives_label_away"):
+        columns = [finding["column"] for finding in later]
+        yield _paragraph(
+            f"Are these columns of {name} known at the moment when a prediction is needed? One that is known "
+            "only afterwards makes a model look far better than it is, and numbers alone cannot tell it "
+            "from an excellent test.",
+            later,
+            "Put each column in one of these lines, under the data set:",
+            f"outcome_columns: {as_yaml([*spec.outcome_columns, *columns])}  # known afterwards: left out",
+            f"use: {as_yaml([*spec.use, *columns])}  # known beforehand: a predictor",
+        )
+    if not spec.cohort:
+        return
+    cohort = spec.cohort.model_dump(exclude_unset=True)
+    if shared := found(card, "external_overlap"):
+        answers = [f"external: {as_yaml(cohort | {'drop_shared': True})}  # leave those patients out"]
+        if any(finding["column"] for finding in shared):
+            answers.append(f"external: {as_yaml(cohort | {'separate_ids': True})}  # numbered separately")
+        yield _paragraph(
+            f"The external cohort of {name} shares patients with the development data.",
+            shared,
+            "Use a cohort of other patients, or write under the data set:",
+            *answers,
+        )
+    if units := found(card, "external_units"):
+        columns = [*spec.cohort.same_units, *(finding["column"] for finding in units)]
+        yield _paragraph(
+            f"Does the external cohort of {name} use other units or codes than the development data?",
+            units,
+            "If so, convert them in its file. If its patients really differ this much, write:",
+            f"external: {as_yaml(cohort | {'same_units': columns})}",
+        )
+
+
+def _paragraph(question: str, findings: list[dict[str, Any]], advice: str, *answers: str) -> str:
+    evidence = [finding["text"] for finding in findings[:LISTED]]
+    evidence += [f"... and {len(findings) - LISTED:,} more."] * (len(findings) > LISTED)
+    lines = [
+        textwrap.fill(printable(question), 110),
+        *(
+            textwrap.fill(printable(text), 110, initial_indent="  - ", subsequent_indent="    ")
+            for text in evidence
+        ),
+        textwrap.fill(advice, 110),
+        *(f"    {answer}" for answer in answers),
+    ]
+    return "\n".join(lines)
