@@ -19,7 +19,8 @@ COPY reports/baseline reports/baseline
 # The file keeps a head from asking cloud metadata services.
 RUN useradd --create-home --uid 1000 hfsweep \
     && echo '{}' > /home/hfsweep/ray_bootstrap_config.yaml
-ENV RAY_USAGE_STATS_ENABLED=0
+# A head that has somewhere to report to says there that its reports are off.
+ENV RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=none
 USER 1000
 WORKDIR /home/hfsweep
 CMD ["hfsweep", "--help"]

@@ -10,7 +10,9 @@ scratch=$(mktemp -d "${RAY_TMPDIR:-/tmp}/ray.XXXXXX")
 # Without this file in its home, a head asks three cloud metadata services, even with usage statistics off.
 echo '{}' >"$scratch/ray_bootstrap_config.yaml"
 
-export PYTHONUSERBASE=${PYTHONUSERBASE:-$HOME/.local} RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0
+export PYTHONUSERBASE=${PYTHONUSERBASE:-$HOME/.local} RAY_AUTH_MODE=token
+# A head that has somewhere to report to says there that its reports are off.
+export RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=none
 # Otherwise a node that is ended waits up to 30 s for its tasks, which the driver would just send elsewhere.
 export RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S=0
 HOME=$scratch ray start --block --temp-dir "$scratch" "$@" &

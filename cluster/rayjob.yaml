@@ -14,7 +14,8 @@ spec:
   shutdownAfterJobFinishes: true
   ttlSecondsAfterFinished: 600
   rayClusterSpec:
-    rayVersion: "2.61.0"
+    rayVersion: "2.61.0"  # That of the image.
+    enableInTreeAutoscaling: true
     authOptions:
       mode: token
     headGroupSpec:

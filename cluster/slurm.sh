@@ -7,6 +7,7 @@
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=04:00:00
 #SBATCH --signal=B:TERM@60
 set -euo pipefail
@@ -15,7 +16,7 @@ head_ip=${HEAD_IP:-$(hostname -I | cut -d ' ' -f 1)}
 port=${PORT:-6379}
 
 RAY_AUTH_TOKEN=$(python3 -c 'import secrets; print(secrets.token_hex(32))')
-export RAY_AUTH_TOKEN
+export RAY_AUTH_TOKEN RAY_AUTH_MODE=token
 
 log=$(mktemp)
 "$node" --head --node-ip-address "$head_ip" --port "$port" --include-dashboard false \

@@ -21,6 +21,14 @@ from hfsweep.store.parts import Parts
 DEADLINE = 300
 """Generous, since the machine may be busy. No test passes by being fast."""
 ISOLATED = ["unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc"]
+RECORDING_PROXY = """
+import socket
+server = socket.create_server(("127.0.0.1", 3128))
+print("ready", flush=True)
+while True:
+    print(server.accept()[0].recv(200), flush=True)
+"""
+PROXIES = dict.fromkeys(["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"], "http://127.0.0.1:3128")
 
 
 def wait_until(condition, what, unless=lambda: False, seconds=DEADLINE):

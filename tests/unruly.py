@@ -5,6 +5,7 @@ a fault and without. The file `3` holds the order for the learner with number 3,
 """
 
 import ctypes
+import json
 import os
 import resource
 import signal
@@ -57,6 +58,11 @@ def obey(folder, number):
             (folder / "held").touch()
             while file.exists():
                 time.sleep(0.05)
+        case "describe":
+            shown = {
+                name: os.environ.get(name) for name in ("JAX_PLATFORMS", "RAY_AUTH_MODE", "RAY_AUTH_TOKEN")
+            }
+            (folder / "worker").write_text(json.dumps(shown | {"folder": str(Path.cwd())}))
         case "dawdle":
             time.sleep(0.1)
 

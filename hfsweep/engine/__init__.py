@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.console import Console
 
+from hfsweep.engine import dispatch
 from hfsweep.engine.batching import make_batches
 from hfsweep.engine.progress import ProgressBar
 from hfsweep.engine.signals import Interruption
@@ -17,8 +18,6 @@ def compute(
     plan: Plan, missing: set[str], recorder: Recorder, address: str, cpus: int | None, console: Console
 ) -> dict[str, dict[str, Any]]:
     """Compute and record the missing cells. Returns the machines that took part, by name."""
-    from hfsweep.engine import dispatch
-
     batches = make_batches(plan.candidates, missing)
     tally, machines = Tally(batches), {}
     with (

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from hfsweep.evaluation.units import Batch, Work
 from hfsweep.plan.candidates import Candidate
@@ -19,46 +20,58 @@ PREPARED_BYTES = 400_000_000
 
 @dataclass(frozen=True)
 class Costed:
+    cell_id: str
     candidate: Candidate
     fitting: float
     selection: float
 
 
+class Shelf(NamedTuple):
+    """Cells that can share prepared folds, if they have the same seed."""
+
+    data_id: str
+    protocol: str
+    leaks: str
+    number: int = 0
+    """Selectors whose folds would not fit in memory together go on several shelves."""
+
+
 def make_batches(candidates: Sequence[Candidate], missing: set[str]) -> list[Batch]:
     """Longest first, so that no core is left with a long one at the end."""
-    waiting = set(missing)
-    sharing_folds: dict[tuple[str, str, str, int, int], list[tuple[str, Costed]]] = defaultdict(list)
-    selections: dict[tuple[str, str, str], dict[object, int]] = defaultdict(dict)
+    ranked: list[tuple[float, Batch]] = []
+    for shelf, by_seed in _shelves(candidates, set(missing)).items():
+        whole_seeds: list[tuple[float, Batch]] = []
+        for seed, cells in by_seed.items():
+            folds = cells[0].candidate.fold_count
+            for bundle, cost in _bundles(cells, seed):
+                per_batch = max(1, min(folds, int(BATCH_SECONDS / cost), MAX_BATCH_UNITS // len(bundle)))
+                # The folds of a cell stay next to each other, so that it is soon finished and saved.
+                for first in range(0, folds, per_batch):
+                    numbers = tuple(range(first, min(first + per_batch, folds)))
+                    batch = Batch(shelf.data_id, folds, tuple((work, numbers) for work in bundle))
+                    (whole_seeds if per_batch == folds else ranked).append((cost * per_batch, batch))
+        ranked += _joined(whole_seeds)
+    return [batch for _, batch in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+def _shelves(candidates: Sequence[Candidate], waiting: set[str]) -> dict[Shelf, dict[int, list[Costed]]]:
+    shelves: dict[Shelf, dict[int, list[Costed]]] = defaultdict(lambda: defaultdict(list))
+    selections: dict[Shelf, dict[object, int]] = defaultdict(dict)
     for candidate in candidates:
-        costed = Costed(candidate, fold_cost(candidate), selection_cost(candidate))
-        data, protocol, leaks = (candidate.columns[name] for name in ("data_id", "protocol", "leaks"))
-        known = selections[data, protocol, leaks]
-        shelf = known.setdefault(candidate.recipe.selectors, len(known)) // _selections_at_once(candidate)
+        costs = fold_cost(candidate), selection_cost(candidate)
+        first = Shelf(*(candidate.columns[name] for name in ("data_id", "protocol", "leaks")))
+        position = selections[first].setdefault(candidate.recipe.selectors, len(selections[first]))
+        shelf = first._replace(number=position // _selections_at_once(candidate))
         for seed in sorted(candidate.seeds):
             if (cell_id := candidate.cell_id(seed)) in waiting:
                 waiting.remove(cell_id)  # Two names for the same data share their cells.
-                sharing_folds[data, protocol, leaks, shelf, seed].append((cell_id, costed))
-
-    ranked: list[tuple[float, Batch]] = []
-    whole_seeds: dict[tuple[object, ...], list[tuple[float, Batch]]] = defaultdict(list)
-    for (data_id, *setting, seed), cells in sharing_folds.items():
-        folds = cells[0][1].candidate.fold_count
-        for bundle, cost in _bundles(cells, seed):
-            per_batch = max(1, min(folds, int(BATCH_SECONDS / cost), MAX_BATCH_UNITS // len(bundle)))
-            # The folds of a cell stay next to each other, so that it is soon finished and saved.
-            for first in range(0, folds, per_batch):
-                numbers = tuple(range(first, min(first + per_batch, folds)))
-                batch = Batch(data_id, folds, tuple((work, numbers) for work in bundle))
-                among = whole_seeds[data_id, *setting] if per_batch == folds else ranked
-                among.append((cost * per_batch, batch))
-    for alike in whole_seeds.values():
-        ranked += _joined(alike)
-    return [batch for _, batch in sorted(ranked, key=lambda pair: -pair[0])]
+                shelves[shelf][seed].append(Costed(cell_id, candidate, *costs))
+    return shelves
 
 
 def _joined(alike: list[tuple[float, Batch]]) -> Iterator[tuple[float, Batch]]:
     """Several short seeds to a task, since a task costs Ray as much as a few small fits."""
-    longest = max(cost for cost, _ in alike)
+    longest = max((cost for cost, _ in alike), default=BATCH_SECONDS)
     count = max(1, min(int(BATCH_SECONDS / longest), len(alike) // FEWEST_JOINED))
     for first in range(0, len(alike), count):
         costs, batches = zip(*alike[first : first + count], strict=True)
@@ -72,22 +85,22 @@ def _selections_at_once(candidate: Candidate) -> int:
     return max(1, PREPARED_BYTES // (8 * copies * candidate.dataset.values.size))
 
 
-def _bundles(cells: list[tuple[str, Costed]], seed: int) -> Iterator[tuple[list[Work], float]]:
+def _bundles(cells: list[Costed], seed: int) -> Iterator[tuple[list[Work], float]]:
     """Cells to compute side by side, with their cost for one fold.
 
     A learner's cells stay together whatever their selectors, since selectors that agree share one fit.
     """
-    by_learner: dict[object, list[tuple[str, Costed]]] = defaultdict(list)
-    for cell in sorted(cells, key=lambda cell: -cell[1].fitting):
-        by_learner[cell[1].candidate.recipe.learner].append(cell)
-    preparation = sum({costed.candidate.recipe.selectors: costed.selection for _, costed in cells}.values())
+    by_learner: dict[object, list[Costed]] = defaultdict(list)
+    for cell in sorted(cells, key=lambda cell: -cell.fitting):
+        by_learner[cell.candidate.recipe.learner].append(cell)
+    preparation = sum({cell.candidate.recipe.selectors: cell.selection for cell in cells}.values())
     bundle: list[Work] = []
     cost = 0.0
     for position, group in enumerate(by_learner.values(), 1):
-        for cell_id, costed in group:
-            share = costed.fitting + costed.selection / len(by_learner)
-            bundle.append(Work(cell_id, costed.candidate.recipe, seed, costed.candidate.timeout, share))
-            cost += costed.fitting
+        for cell in group:
+            share = cell.fitting + cell.selection / len(by_learner)
+            bundle.append(Work(cell.cell_id, cell.candidate.recipe, seed, cell.candidate.timeout, share))
+            cost += cell.fitting
         if cost >= max(BATCH_SECONDS / 2, WORK_PER_PREPARATION * preparation) or position == len(by_learner):
             yield bundle, cost + preparation
             bundle, cost = [], 0.0

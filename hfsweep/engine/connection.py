@@ -1,111 +1,135 @@
-"""Starts a private Ray on this machine, or joins the user's cluster."""
+"""Starts a private Ray on this machine, or joins the user's cluster, from a child process.
 
-import logging
+Ray reads its environment at import, takes over signals and prints. The user's program is spared that.
+"""
+
 import os
 import secrets
 import site
-import warnings
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from multiprocessing import Pipe
 from pathlib import Path
-from typing import Any
-from unittest.mock import DEFAULT, patch
+from subprocess import DEVNULL, PIPE, Popen
+from typing import TYPE_CHECKING, Any, cast
 
-import ray
-from ray._private import ray_constants, services
-from ray._private.node import Node
-from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+import joblib
 
-from hfsweep.engine.address import LOCAL
-from hfsweep.engine.janitor import Scratch, tidied_scratch
-from hfsweep.engine.signals import handled_by
 from hfsweep.errors import InputError
 
+if TYPE_CHECKING:
+    from hfsweep.engine.relay import Relay
+
+LOCAL = "local"
 OBJECT_STORE_BYTES = 400_000_000
+MAX_TMPDIR = 19
+"""Ray keeps sockets deep below its temporary folder, and their paths are limited to about 100 bytes."""
+RELAY = Path(__file__).with_name("relay.py")
+# Ray ties most of its processes to its driver's life, but its agents outlive a `kill -9` during their start.
+# The janitor waits for a byte, or for the end of its input, which comes when this process dies.
+JANITOR = """
+import os, shutil, signal, sys, time
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+sys.stdin.read(1)
+try:
+    os.killpg(int(sys.argv[1]), signal.SIGKILL)
+    time.sleep(0.1)
+finally:
+    shutil.rmtree(sys.argv[2], ignore_errors=True)
+"""
 
 
 @contextmanager
-def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator[bool]:
-    """Gives whether this is a private Ray."""
-    is_private = address == LOCAL and not ray.is_initialized()
-    with ExitStack() as stack:
-        if ray.is_initialized():
-            pass  # The user's program has its own connection, and keeps it.
-        elif is_private:
-            scratch = stack.enter_context(tidied_scratch())
-            stack.callback(AuthenticationTokenLoader.instance().reset_cache)
-            stack.callback(_stop_local)
-            _start_local(scratch, cpus or usable_cpus(), data_bytes)
+def connected(address: str, cpus: int | None, data_bytes: int) -> Iterator["Relay"]:
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        from hfsweep.engine.relay import Relay
+
+        # The user's program has its own connection, and keeps it.
+        with closing(Relay()) as relay:
+            yield relay
+        return
+    with Child() as child:
+        if address == LOCAL:
+            child.start_private(cpus or joblib.cpu_count(), OBJECT_STORE_BYTES + 2 * data_bytes)
         else:
-            stack.callback(ray.shutdown)
-            _init(address)
-        yield is_private
+            child.join(address)
+        yield cast("Relay", child)
 
 
-def usable_cpus() -> int:
-    """Ray heeds a container's quota, but not the process's affinity."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(allowed, int(ray._private.utils.get_num_cpus(override_docker_cpu_warning=True))))
+class Child(ExitStack):
+    """Stands in for a `Relay` in a child process. Closing it ends all that the process has started."""
 
+    def __init__(self, patience: float | None = None) -> None:
+        super().__init__()
+        self.patience = patience
+        fits = len(os.fsencode(tempfile.gettempdir())) <= MAX_TMPDIR
+        folder = tempfile.TemporaryDirectory(prefix="hfsweep", dir=None if fits else "/tmp")
+        self.folder = Path(self.enter_context(folder))
 
-def _guarded_environment(home: Path) -> dict[str, str]:
-    """For Ray processes that listen on loopback only and ask no outside address."""
-    # Without this file a head node asks three cloud metadata services, even with usage statistics off.
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
-    return {
-        "HOME": str(home),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
-    }
-
-
-def _start_local(scratch: Scratch, cpus: int, data_bytes: int) -> None:
-    AuthenticationTokenLoader.instance().reset_cache()  # This instance gets a token of its own.
-    in_our_group = partial(services.ConsolePopen, process_group=scratch.process_group)
-    # Ray read its environment when it was imported, which the user's program may have done long ago.
-    with (
-        patch.dict(os.environ, _guarded_environment(scratch.folder), RAY_AUTH_TOKEN=secrets.token_hex(32)),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        patch.object(services, "ConsolePopen", in_our_group),
-        # A private Ray needs no dashboard, autoscaler or log forwarding, which double its start-up time.
-        patch.multiple(Node, start_api_server=DEFAULT, start_monitor=DEFAULT, start_log_monitor=DEFAULT),
-        patch("ray._private.utils.get_dashboard_dependency_error", return_value=ImportError()),
-    ):
-        _init(
-            LOCAL,
-            num_cpus=cpus,
-            num_gpus=0,
-            object_store_memory=OBJECT_STORE_BYTES + 2 * data_bytes,
-            include_dashboard=False,
-            _temp_dir=str(scratch.folder),
-            # The second would take each worker out of our process group.
-            _system_config={"enable_metrics_collection": False, "process_group_cleanup_enabled": False},
+    def start_private(self, cpus: int, store_bytes: int) -> None:
+        """A Ray that listens on loopback only and asks no outside address."""
+        # Without this file a head node asks three cloud metadata services, even with usage statistics off.
+        (self.folder / "ray_bootstrap_config.yaml").write_text("{}")
+        self._spawn(
+            HOME=str(self.folder),
+            PYTHONUSERBASE=site.getuserbase(),
+            RAY_TMPDIR=str(self.folder),
+            RAY_AUTH_MODE="token",
+            RAY_AUTH_TOKEN=secrets.token_hex(32),
+            RAY_USAGE_STATS_ENABLED="0",
+            RAY_USAGE_STATS_REPORT_URL="none",  # A head may report even that its reports are off.
+            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
+            RAY_DASHBOARD_STARTUP_TIMEOUT_S="0",  # Ray starts one even if told not to, but need not wait.
+            RAY_enable_metrics_collection="0",
+            RAY_process_group_cleanup_enabled="0",  # It would take each worker out of the janitor's reach.
         )
-
-
-def _stop_local() -> None:
-    """Without the second that Ray gives its processes to end: they hold nothing to save."""
-    kill = Node.kill_all_processes
-    with patch.object(Node, "kill_all_processes", lambda node, **_: kill(node, check_alive=False, wait=True)):
-        ray.shutdown()
-
-
-def _init(address: str, **options: Any) -> None:
-    with (
-        handled_by(),
-        warnings.catch_warnings(action="ignore"),
-        # Under `uv run`, Ray would upload the working folder, patients' files and all.
-        patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
-        # Ray's own answer to SIGTERM is to exit on the spot, with its processes half started.
-        patch("ray._private.utils.set_sigterm_handler"),
-        # It would print a page for each worker that dies, which the dispatcher deals with and reports.
-        patch("ray._private.worker.listen_error_messages"),
-    ):
+        # Ray would ask a metadata service about a TPU.
+        sizes = {"num_cpus": cpus, "num_gpus": 0, "resources": {"TPU": 0}, "object_store_memory": store_bytes}
         try:
-            ray.init(address, log_to_driver=False, logging_level=logging.CRITICAL, **options)
-        except Exception as error:  # Ray raises the plain kind too.
-            action = "start Ray" if address == LOCAL else f"join the Ray cluster at {address}"
-            raise InputError(f"cannot {action}: {error}") from error
+            self.connect(LOCAL, include_dashboard=False, **sizes)
+        except ConnectionError as error:
+            raise InputError(f"cannot start Ray: {error}") from None
+
+    def join(self, address: str, **environment: str) -> str:
+        """Gives the head's HOST:PORT."""
+        if "RAY_AUTH_TOKEN" in os.environ:  # Older versions of Ray ignore a token unless they are told.
+            environment["RAY_AUTH_MODE"] = "token"
+        self._spawn(**environment)
+        try:
+            return str(self.connect(address))
+        except ConnectionError as error:
+            advice = "Run hfsweep on one of its nodes, with its token, or use `ray job submit`."
+            raise InputError(f"cannot join the Ray cluster at {address}: {error}\n{advice}") from None
+
+    def _spawn(self, **environment: str) -> None:
+        # Under `uv run`, Ray would upload the working folder, patients' files and all.
+        env = os.environ | environment | {"RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+        env["PYTHONPATH"] = os.pathsep.join(map(str, sys.path))
+        self.pipe, theirs = Pipe()
+        self.enter_context(self.pipe)
+        start = partial(Popen, stdout=DEVNULL, stderr=DEVNULL, text=True, process_group=0)
+        with theirs, (self.folder / "errors").open("w") as errors:
+            command = [sys.executable, "-P", RELAY, str(theirs.fileno()), sys.argv[0]]
+            relay = start(command, env=env, pass_fds=[theirs.fileno()], stdin=DEVNULL, stderr=errors)
+        janitor = start([sys.executable, "-IS", "-c", JANITOR, str(relay.pid), self.folder], stdin=PIPE)
+        self.callback(relay.wait)
+        self.callback(relay.kill)  # In case that a scheduler has ended the janitor.
+        self.callback(janitor.communicate, ".")
+
+    def __getattr__(self, method: str) -> Any:
+        return partial(self._call, method)
+
+    def _call(self, method: str, *arguments: Any, **options: Any) -> Any:
+        try:
+            self.pipe.send((method, arguments, options))
+            is_mute = self.patience and not self.pipe.poll(self.patience)
+            error, answer = ("it does not answer as a Ray head.", None) if is_mute else self.pipe.recv()
+        except (EOFError, OSError):
+            last_words = (self.folder / "errors").read_text(errors="replace").strip().rpartition("\n")[2]
+            error = f"Ray has ended unexpectedly. {last_words}"
+        if error:
+            raise ConnectionError(error)
+        return answer

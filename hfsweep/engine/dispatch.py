@@ -4,14 +4,12 @@ import math
 import pickle
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
-import ray
-from ray import cloudpickle
-from ray.exceptions import NodeDiedError, ObjectLostError, OutOfMemoryError, RayError, RayTaskError
+import cloudpickle
 from rich.console import Console
 
 from hfsweep.engine.connection import connected
@@ -21,6 +19,9 @@ from hfsweep.errors import InputError
 from hfsweep.evaluation.units import Batch, Outcome
 from hfsweep.plan import Plan
 from hfsweep.versions import fingerprint
+
+if TYPE_CHECKING:
+    from hfsweep.engine.relay import Relay
 
 POLL_SECONDS = 0.2
 SURVEY_SECONDS = 1.0
@@ -41,77 +42,38 @@ class Flight:
     batch: Batch
     node_id: str | None = None
     machine: dict[str, Any] = field(default_factory=dict)
-    heard_at: float | None = None
-
-
-@ray.remote(max_retries=0)
-def _task(expected: dict[str, str], shared: list[Any], batch: bytes) -> Iterator[Any]:
-    """Travels with its code and imports inside, so that it can also speak for a node with another hfsweep."""
-    import ray
-
-    node_id = ray.get_runtime_context().get_node_id()
-    try:
-        from hfsweep.versions import fingerprint
-
-        found = fingerprint(name for name in expected if name not in ("python", "hfsweep code"))
-    except ImportError:
-        found = {}
-    if differing := {name: found.get(name) for name in expected if found.get(name) != expected[name]}:
-        yield {"node_id": node_id, "node": ray.util.get_node_ip_address(), "differing": differing}
-        return
-    from hfsweep.imports import heavy_imports
-
-    with heavy_imports():
-        from hfsweep.engine import worker
-
-    yield {"node_id": node_id, "machine": worker.machine()}
-    yield from worker.work(shared[0], batch)
+    heard_at: float = math.inf
 
 
 def reports(
-    plan: Plan,
-    batches: Sequence[Batch],
-    tally: Tally,
-    address: str,
-    cpus: int | None,
-    console: Console,
+    plan: Plan, batches: Sequence[Batch], tally: Tally, address: str, cpus: int | None, console: Console
 ) -> Generator[Report, None, None]:
     """Outcomes as they arrive, for the caller to add to `tally`. Some report comes several times a second."""
     data_bytes = sum(int(dataset.values.memory_usage().sum()) for dataset in plan.datasets)
-    with connected(address, cpus, data_bytes) as is_private:
-        # A private Ray's one node never changes. Asking again would hang once a scheduler has ended Ray.
-        nodes = cache(ray.nodes) if is_private else ray.nodes
-        dispatcher = Dispatcher(plan, batches, tally, nodes, cpus, console)
-        try:
-            yield from dispatcher.run()
-        finally:
-            for task in dispatcher.flights:
-                ray.cancel(task, force=True)
-
-
-class Dispatcher:
-    def __init__(
-        self,
-        plan: Plan,
-        batches: Sequence[Batch],
-        tally: Tally,
-        nodes: Callable[[], Any],
-        cpus: int | None,
-        console: Console,
-    ) -> None:
-        self.nodes = nodes
-        self.queue, self.tally, self.cpus, self.console = deque(batches), tally, cpus, console
-        self.flights: dict[Any, Flight] = {}
-        self.expected = fingerprint(plan.code.distributions)
+    with connected(address, cpus, data_bytes) as relay:
         needed = {batch.data_id for batch in batches}
-        # Identifiers and the data card decide no result, so they stay with the driver.
-        self.shared = {
-            dataset.data_id: ray.put(
-                (replace(dataset, annotations=dataset.annotations[[]], card={}), plan.code.own)
-            )
-            for dataset in plan.datasets
-            if dataset.data_id in needed
-        }
+        for data_id, dataset in {d.data_id: d for d in plan.datasets if d.data_id in needed}.items():
+            # Identifiers and the data card decide no result, so they stay with the driver.
+            shared = replace(dataset, annotations=dataset.annotations[[]], card={}), plan.code.own
+            arrays: list[pickle.PickleBuffer] = []
+            pickled = cloudpickle.dumps(shared, buffer_callback=arrays.append)
+            relay.share(data_id, pickled, [bytes(array.raw()) for array in arrays])
+        expected = fingerprint(plan.code.distributions)
+        yield from Dispatcher(relay, deque(batches), tally, expected, cpus, console).run()
+
+
+@dataclass
+class Dispatcher:
+    relay: "Relay"
+    queue: deque[Batch]
+    tally: Tally
+    expected: dict[str, str]
+    cpus: int | None
+    console: Console
+
+    def __post_init__(self) -> None:
+        self.flights: dict[int, Flight] = {}
+        self.numbers = count()
         self.refused: dict[str, str] = {}
         self.deaths = Counter[tuple[str, int]]()
         self.surveyed_at = -math.inf
@@ -120,21 +82,20 @@ class Dispatcher:
     def run(self) -> Iterator[Report]:
         yield Report(self.cores)  # A signal may have come while Ray started.
         while self.tally.finished < self.tally.total:
-            if time.monotonic() - self.surveyed_at >= SURVEY_SECONDS:
+            if is_due := time.monotonic() - self.surveyed_at >= SURVEY_SECONDS:
                 self._survey()
-                yield from self._end_overdue()
             self._submit()
-            tasks = list(self.flights)
-            if not ray.wait(tasks, timeout=POLL_SECONDS)[0]:
-                yield Report(self.cores)
-            # Waiting costs as much as there are tasks, so all that are ready share one wait.
-            for task in ray.wait(tasks, num_returns=len(tasks), timeout=0)[0]:
-                yield self._receive(task)
+            asked_at = time.monotonic()
+            for number, (kind, content) in self.relay.receive(POLL_SECONDS).items():
+                yield from self._receive(number, kind, content)
+            if is_due:
+                yield from self._end_overdue(asked_at)
+            yield Report(self.cores)
 
     def _survey(self) -> None:
         """Nodes come and go."""
         self.surveyed_at = time.monotonic()
-        sizes = [int(node["Resources"].get("CPU", 0)) for node in self._usable_nodes()]
+        sizes = self._usable_nodes().values()
         cores = sum(sizes)
         if self.refused and not cores:
             raise InputError("no node with the driver's versions is left. " + " ".join(self.refused.values()))
@@ -142,8 +103,8 @@ class Dispatcher:
         # Waiting tasks keep the workers fed, and tell an autoscaler that there is more to do.
         self.slots = self.cpus if self.cpus and self.cpus < cores else max(2 * cores, 2)
 
-    def _usable_nodes(self) -> list[dict[str, Any]]:
-        return [node for node in self.nodes() if node["Alive"] and node["NodeID"] not in self.refused]
+    def _usable_nodes(self) -> dict[str, int]:
+        return {node: cores for node, cores in self.relay.cores_by_node().items() if node not in self.refused}
 
     def _submit(self) -> None:
         while self.queue and len(self.flights) < self.slots:
@@ -151,29 +112,24 @@ class Dispatcher:
                 # A worker may have died for the memory that its neighbours took. The last try has none.
                 is_last_try = len(batch.units) == 1 and self.deaths[_suspect(batch)] >= ATTEMPTS - 1
                 elsewhere = {"ray.io/node-id": f"!in({','.join(self.refused)})"} if self.refused else None
-                task = _task.options(
-                    num_cpus=self.smallest_node if is_last_try else 1, label_selector=elsewhere
-                ).remote(self.expected, [self.shared[batch.data_id]], cloudpickle.dumps(batch))
-                self.flights[task] = Flight(batch)
+                options = {"num_cpus": self.smallest_node if is_last_try else 1, "label_selector": elsewhere}
+                self.flights[number := next(self.numbers)] = Flight(batch)
+                self.relay.submit(number, self.expected, batch.data_id, cloudpickle.dumps(batch), **options)
 
-    def _receive(self, task: Any) -> Report:
-        flight = self.flights[task]
-        try:
-            message = ray.get(next(task))
-        except StopIteration:
-            self._retry(self.flights.pop(task).batch)  # Nothing is left of it, unless its node was refused.
-        except RayError as error:
-            return self._died(self.flights.pop(task), error)
-        else:
-            if isinstance(message, bytes):
+    def _receive(self, number: int, kind: str, content: Any) -> Iterator[Report]:
+        flight = self.flights[number]
+        match kind:
+            case "refused":
+                self._refuse(*content)
+            case "started":
+                flight.node_id, flight.machine = content
+            case "outcomes":
                 flight.heard_at = time.monotonic()
-                return Report(self.cores, pickle.loads(message), flight.machine)
-            flight.node_id = message["node_id"]
-            if "differing" in message:
-                self._refuse(**message)
-            else:
-                flight.machine = message["machine"]
-        return Report(self.cores)
+                yield Report(self.cores, pickle.loads(content), flight.machine)
+            case "died" if flight.node_id in (None, *self._usable_nodes()):
+                yield from self._died(self.flights.pop(number), content)
+            case _:  # Nothing is left of it, unless its node was refused or lost.
+                self._retry(self.flights.pop(number).batch)
 
     def _refuse(self, node_id: str, node: str, differing: dict[str, str | None]) -> None:
         if node_id not in self.refused:
@@ -192,31 +148,25 @@ class Dispatcher:
         if left := self.tally.remainder(batch):
             self.queue.extendleft([replace(left, units=(unit,)) for unit in left.units] if singly else [left])
 
-    def _died(self, flight: Flight, error: RayError) -> Report:
-        usable = {node["NodeID"] for node in self._usable_nodes()}
-        if isinstance(error, NodeDiedError | ObjectLostError) or flight.node_id not in (None, *usable):
-            self._retry(flight.batch)
-            return Report(self.cores)
+    def _died(self, flight: Flight, cause: str) -> Iterator[Report]:
         if (left := self.tally.remainder(flight.batch)) and len(flight.batch.units) == 1:
             self.deaths[_suspect(left)] += 1
             if self.deaths[_suspect(left)] >= ATTEMPTS:
-                return self._blame(flight, 0.0, error=_cause_of_death(error))
+                yield self._blame(flight, 0.0, error=f"{cause} ({ATTEMPTS} tries)")
         self._retry(flight.batch, singly=True)
-        return Report(self.cores)
 
-    def _end_overdue(self) -> Iterator[Report]:
+    def _end_overdue(self, asked_at: float) -> Iterator[Report]:
         """Only killing its worker stops a learner that hangs in native code."""
-        for task, flight in list(self.flights.items()):
-            if flight.heard_at is None:
-                continue
-            silence = time.monotonic() - flight.heard_at - REPORT_SECONDS - GRACE_SECONDS
-            if silence <= 0 or task.next_ready():
+        for number, flight in list(self.flights.items()):
+            # Time that the driver has spent since it asked, such as on saving, is no task's silence.
+            silence = asked_at - flight.heard_at - REPORT_SECONDS - GRACE_SECONDS
+            if silence <= 0:
                 continue
             left = self.tally.remainder(flight.batch)
             if left and silence <= max(self.tally.time_left(work.cell_id) for work, _ in left.units):
                 continue
-            ray.cancel(task, force=True)
-            del self.flights[task]
+            self.relay.cancel(number)
+            del self.flights[number]
             if left and len(flight.batch.units) == 1:
                 yield self._blame(flight, silence, timed_out=True)
             else:
@@ -231,11 +181,3 @@ def _suspect(batch: Batch) -> tuple[str, int]:
     """Deaths are counted by fold, so that a long cell does not collect the blame for unrelated ones."""
     work, folds = batch.units[0]
     return work.cell_id, folds[0]
-
-
-def _cause_of_death(error: RayError) -> str:
-    if isinstance(error, OutOfMemoryError):
-        return f"ran out of memory, {ATTEMPTS} times"
-    if isinstance(error, RayTaskError):
-        return f"{type(error.cause).__name__}: {error.cause}"
-    return f"its worker process died {ATTEMPTS} times: a crash in native code, or too little memory"

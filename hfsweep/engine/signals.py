@@ -2,28 +2,8 @@
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any, Self
-
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
-
-@contextmanager
-def handled_by(handler: Any = None) -> Iterator[None]:
-    """Restores the handlers afterwards, also where Ray has replaced them."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = {number: signal.getsignal(number) for number in SIGNALS}
-    if handler is not None:
-        for number in SIGNALS:
-            signal.signal(number, handler)
-    try:
-        yield
-    finally:
-        for number, previous in before.items():
-            signal.signal(number, signal.SIG_DFL if previous is None else previous)
 
 
 class Interruption(ExitStack):
@@ -32,7 +12,9 @@ class Interruption(ExitStack):
     asked = False
 
     def __enter__(self) -> Self:
-        self.enter_context(handled_by(self._note))
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self.callback(signal.signal, number, signal.signal(number, self._note) or signal.SIG_DFL)
         # A scheduler may signal Ray as well, and whatever fails then is not the cause.
         self.callback(self.check)
         return self

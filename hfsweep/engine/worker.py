@@ -4,39 +4,38 @@ import os
 import pickle
 import platform
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
-
-import ray
+from typing import Any, cast
 
 from hfsweep.data import Dataset
 from hfsweep.evaluation.evaluate import evaluate
 from hfsweep.evaluation.units import Batch, Outcome
 from hfsweep.learners import learner_class
-from hfsweep.plugins import ModuleSource, make_importable
+from hfsweep.plugins import make_importable
 
 REPORT_SECONDS = 0.25
 """Outcomes are sent after a unit if this long has passed, so silence means that one unit is taking long."""
 
 
-if TYPE_CHECKING:
-    Shared = ray.ObjectRef[tuple[Dataset, Mapping[str, ModuleSource]]]
-
-
-def machine() -> dict[str, Any]:
-    return {"node": ray.util.get_node_ip_address(), "platform": platform.platform(), "cpus": os.cpu_count()}
+def machine(node: str) -> dict[str, Any]:
+    return {"node": node, "platform": platform.platform(), "cpus": os.cpu_count()}
 
 
 @lru_cache(maxsize=2)
-def _shared(reference: "Shared") -> Dataset:
-    dataset, plugins = ray.get(reference)
+def _shared(reference: Any) -> Dataset:
+    import ray
+
+    pickled, arrays = ray.get(reference)
+    dataset, plugins = pickle.loads(pickled, buffers=arrays)
     make_importable(plugins)
-    return dataset
+    return cast(Dataset, dataset)
 
 
-def work(shared: "Shared", pickled_batch: bytes) -> Iterator[bytes]:
+def work(shared: Any, pickled_batch: bytes) -> Iterator[bytes]:
     """Lists of outcomes, pickled. The first is empty and says that the cells' time has started."""
+    # Ray leaves GPUs in sight. On one, JAX would give other results, and each worker would claim its memory.
+    os.environ["JAX_PLATFORMS"] = "cpu"
     dataset = _shared(shared)
     batch: Batch = pickle.loads(pickled_batch)
     for learner in {

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,11 +12,14 @@ from pathlib import Path
 
 import pytest
 from processes import (
+    PROXIES,
+    RECORDING_PROXY,
     Host,
     assert_same_results,
     needs_hosts,
     run_command,
     saved_cells,
+    wait_until,
     write_orders,
     write_sweep,
 )
@@ -32,11 +36,12 @@ HAS_JOBS = importlib.util.find_spec("aiohttp") is not None
 class Cluster(ExitStack):
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.private, self.hosts = folder, folder / "private", {}
+        self.folder, self.private, self.hosts, self.nodes = folder, folder / "private", {}, []
         self.sweep, self.reference = write_sweep(self.private, seeds=8), self.private / "local"
         run_inline(self.sweep, self.reference)
         self.env = {
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
+            "RAY_AUTH_MODE": "token",
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         }
 
@@ -59,13 +64,21 @@ class Cluster(ExitStack):
     def add_node(self, number, **env):
         host = self.add_host(number)
         role = ["--head", "--num-cpus", 0, "--include-dashboard", HAS_JOBS]
-        if number > 1:
+        if number == 1:
+            self.proxy = self.enter_context(host.start(sys.executable, "-c", RECORDING_PROXY))
+            self.proxy.until(lambda: self.proxy.output, "the proxy")
+            env |= PROXIES | dict.fromkeys(["no_proxy", "NO_PROXY"], "localhost,127.0.0.1,10.77.0.1")
+        else:
             host.cover(self.private)
             role = ["--address", HEAD, "--num-cpus", 1]
         common = ["--node-ip-address", f"10.77.0.{number}", "--object-store-memory", 10**8]
         host.cover(disk := self.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         node = self.enter_context(host.start(NODE, *role, *common, env=env | {"RAY_TMPDIR": disk}))
         node.until(lambda: "Ray runtime started" in node.output, f"node {number}")
+        self.nodes.append(node)
+
+    def busy_workers(self):
+        return [p for node in self.nodes for p in node.family() if "ray::_task" in " ".join(p.cmdline())]
 
     def orders(self, number):
         return self.folder / f"orders{number}"
@@ -131,6 +144,26 @@ def test_nodes_that_die_join_late_or_have_other_versions(cluster):
     assert nodes_of(out) == {2, 5}
     assert not (cluster.orders(4) / "fits").exists()
     assert_same_results(out, cluster.reference)
+
+
+def test_a_stopped_run_frees_a_worker_that_hangs(cluster):
+    orders = [cluster.orders(number) for number in cluster.hosts if number > 1]
+    for folder in orders:
+        write_orders(folder, {"all": "hang"})
+    command = run_command(cluster.sweep, cluster.private / "stopped", "--address", "auto", "--cpus", 1)
+    with cluster.hosts[1].start(*command) as driver:
+        driver.until(lambda: any((folder / "held").exists() for folder in orders), "a learner to hang")
+        (worker,) = cluster.busy_workers()
+        next(p for p in driver.family() if p.ppid() == driver.popen.pid).send_signal(signal.SIGINT)
+        assert driver.finish() == 130
+    wait_until(lambda: not worker.is_running(), "the worker to end", seconds=60)
+    for folder in orders:
+        (folder / "all").unlink()
+        (folder / "held").unlink(missing_ok=True)
+
+
+def test_the_head_asks_no_outside_address(cluster):
+    assert cluster.proxy.output == "ready\n"
 
 
 def test_a_wrong_token_is_refused(cluster):

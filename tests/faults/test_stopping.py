@@ -115,6 +115,19 @@ def test_kill_leaves_no_process_and_no_temporary_file(sweep, tmp_path, moment):
         assert not list(Path(temporary).iterdir())
 
 
+def test_the_end_of_ray_is_an_error_that_leaves_nothing_behind(sweep, tmp_path):
+    orders = tmp_path / "orders"
+    with Process(
+        run_command(sweep, tmp_path / "run", "--cpus", 1), write_orders(orders, {0: "hang"})
+    ) as driver:
+        driver.until((orders / "held").exists, "the learner to hang")
+        (relay,) = (process for process in driver.family() if "relay.py" in " ".join(process.cmdline()[:3]))
+        relay.kill()
+        assert driver.finish() == 2
+        assert "Ray has ended unexpectedly" in driver.output and "Traceback" not in driver.output
+    assert_continues(sweep, tmp_path / "run", sweep.with_name("unbroken"))
+
+
 def test_kills_at_random_moments(sweep, tmp_path):
     def start(out):
         arguments = run_command(sweep, out, "--cpus", 1)[len(COMMAND) :]

@@ -1,6 +1,9 @@
 """A local run in awkward surroundings, and what it leaves in them."""
 
 import ipaddress
+import json
+import os
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -8,6 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 from processes import (
+    PROXIES,
+    RECORDING_PROXY,
     Host,
     Process,
     assert_same_results,
@@ -22,26 +27,29 @@ from support import COMMAND, run_inline
 from hfsweep import InputError
 from hfsweep.engine import address
 
-RECORDING_PROXY = """
-import socket
-server = socket.create_server(("127.0.0.1", 3128))
-print("ready", flush=True)
-while True:
-    print(server.accept()[0].recv(200), flush=True)
-"""
 TWICE_AFTER_IMPORTING_RAY = """
 import os, signal, sys
 import psutil, ray
-import hfsweep
+from hfsweep import run
 
 def surroundings():
-    return os.environ["HOME"], signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
+    return dict(os.environ), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
 
 before = surroundings()
 for out in sys.argv[2:]:
-    hfsweep.run(sys.argv[1], out, cpus=1, report=False, quiet=True)
+    run(sys.argv[1], out, cpus=1, report=False, quiet=True)
     assert surroundings() == before and not ray.is_initialized() and not psutil.Process().children()
 """
+WITH_ITS_OWN_CONNECTION = """
+import sys, ray, hfsweep
+
+ray.init()
+job = ray.get_runtime_context().get_job_id()
+hfsweep.run(sys.argv[1], sys.argv[2], address="local", report=False, quiet=True)
+assert ray.get(ray.remote(lambda: ray.get_runtime_context().get_job_id()).remote()) == job
+"""
+LOCAL_CLUSTER = Path(__file__).parents[2] / "cluster/local.sh"
+WITH_RAY = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
 
 @pytest.fixture
@@ -87,10 +95,7 @@ def test_a_run_keeps_to_itself_with_one_core_a_long_tmpdir_and_read_only_folders
     home.mkdir(), long.mkdir()
     for folder in (home, sweep.parent):
         host.run("mount", "--bind", "-o", "ro", folder, folder)
-    proxies = dict.fromkeys(
-        ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"], "http://127.0.0.1:3128"
-    )
-    env = {"HOME": str(home), "TMPDIR": str(long), "no_proxy": "", "NO_PROXY": ""} | proxies
+    env = {"HOME": str(home), "TMPDIR": str(long), "no_proxy": "", "NO_PROXY": ""} | PROXIES
     one_core = ["taskset", "--cpu-list", psutil.Process().cpu_affinity()[0]]
 
     with host.start(sys.executable, "-c", RECORDING_PROXY) as proxy:
@@ -137,6 +142,33 @@ def test_two_runs_in_one_program_that_imported_ray_first(host, tmp_path):
 
 
 @needs_hosts
+def test_under_uv_run_nothing_is_uploaded_and_workers_have_a_new_token_and_no_gpu(host, tmp_path):
+    sweep, orders = write_sweep(tmp_path / "work"), tmp_path / "orders"
+    # Ray looks for a parent called `uv run`. On finding one, it starts workers in a copy of the folder.
+    (uv := tmp_path / "uv").symlink_to(shutil.which("bash"))
+    (sweep.parent / "run").write_text('"$@"; exit')
+    theirs = {"RAY_AUTH_MODE": "disabled", "RAY_AUTH_TOKEN": "theirs", "JAX_PLATFORMS": "cuda"}
+    env = write_orders(orders, {"all": "describe"}) | theirs
+    host.run(uv, "run", *run_command(sweep, tmp_path / "run", "--cpus", 1), env=env, cwd=sweep.parent)
+    worker = json.loads((orders / "worker").read_text())
+    assert len(worker.pop("RAY_AUTH_TOKEN")) == 64
+    assert worker == {"folder": str(sweep.parent), "RAY_AUTH_MODE": "token", "JAX_PLATFORMS": "cpu"}
+
+
+@needs_hosts
+def test_the_local_cluster_keeps_to_itself_and_a_program_keeps_its_own_connection(host, tmp_path):
+    sweep, out, orders = write_sweep(tmp_path / "work"), tmp_path / "run", tmp_path / "orders"
+    env = write_orders(orders, {"all": "hold"}) | WITH_RAY | {"WORKERS": "1"}
+    with host.start(LOCAL_CLUSTER, "python", "-c", WITH_ITS_OWN_CONNECTION, sweep, out, env=env) as driver:
+        commands = hold_and_check_sockets(host, driver, orders)
+        assert driver.finish() == 0
+    assert sum("gcs_server " in command for command in commands) == 1
+    assert packets_sent(host) == 0
+    run_inline(sweep, tmp_path / "inline")
+    assert_same_results(out, tmp_path / "inline")
+
+
+@needs_hosts
 def test_a_full_disk_destroys_nothing(tmp_path):
     sweep, disk = write_sweep(tmp_path, seeds=2), tmp_path / "disk"
     disk.mkdir()
@@ -177,9 +209,17 @@ def test_a_closed_port_is_refused_before_the_run_is_touched(tmp_path):
 
 def test_a_mute_port_is_given_up(monkeypatch):
     assert address.CONNECT_SECONDS + address.ANSWER_SECONDS < 25
+    monkeypatch.setenv("RAY_AUTH_TOKEN", "any")
     monkeypatch.setattr(address, "ANSWER_SECONDS", 3)
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(InputError, match="does not answer"):
         address.checked_address(f"127.0.0.1:{mute.getsockname()[1]}")
+
+
+@needs_hosts
+def test_auto_without_a_cluster_starts_none(host, tmp_path):
+    command = run_command(write_sweep(tmp_path), tmp_path / "run", "--address", "auto")
+    output = host.run(*command, env={"RAY_TMPDIR": str(tmp_path)}, status=2)
+    assert "cannot join the Ray cluster at auto" in output and "Traceback" not in output
 
 
 @pytest.mark.parametrize("given", ["ray://127.0.0.1:10001", "http://127.0.0.1:8265", "head", ":1", "a:99999"])
