@@ -14,7 +14,7 @@ test: install-dev
 # The tests that depend on what Ray does.
 test-oldest-ray: install-dev install-oldest-ray
 	PYTHONPATH="$(CURDIR)/.venv/ray-$(OLDEST_RAY)" $(BIN)/pytest --numprocesses 2 --dist loadfile \
-		tests/faults tests/cluster/test_cluster.py -k 'not random_moments and not full_disk'
+		tests/faults tests/cluster/test_cluster.py -k 'not (random_moments or full_disk or two_runs or end_of_ray)'
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -43,6 +43,7 @@ def obey(folder, number):
         case "raise":
             raise ArithmeticError("asked to fail")
         case "hang":
+            (folder / "pid").write_text(str(os.getpid()))
             (folder / "held").touch()
             while True:
                 ctypes.PyDLL(None).sleep(1000)  # PyDLL keeps the interpreter's lock.

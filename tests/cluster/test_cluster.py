@@ -36,7 +36,7 @@ HAS_JOBS = importlib.util.find_spec("aiohttp") is not None
 class Cluster(ExitStack):
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.private, self.hosts, self.nodes = folder, folder / "private", {}, []
+        self.folder, self.private, self.hosts = folder, folder / "private", {}
         self.sweep, self.reference = write_sweep(self.private, seeds=8), self.private / "local"
         run_inline(self.sweep, self.reference)
         self.env = {
@@ -75,10 +75,6 @@ class Cluster(ExitStack):
         host.cover(disk := self.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         node = self.enter_context(host.start(NODE, *role, *common, env=env | {"RAY_TMPDIR": disk}))
         node.until(lambda: "Ray runtime started" in node.output, f"node {number}")
-        self.nodes.append(node)
-
-    def busy_workers(self):
-        return [p for node in self.nodes for p in node.family() if "ray::_task" in " ".join(p.cmdline())]
 
     def orders(self, number):
         return self.folder / f"orders{number}"
@@ -147,19 +143,21 @@ def test_nodes_that_die_join_late_or_have_other_versions(cluster):
 
 
 def test_a_stopped_run_frees_a_worker_that_hangs(cluster):
-    orders = [cluster.orders(number) for number in cluster.hosts if number > 1]
-    for folder in orders:
-        write_orders(folder, {"all": "hang"})
+    workers = [number for number in cluster.hosts if number > 1]
+    for number in workers:
+        write_orders(cluster.orders(number), {"all": "hang"})
     command = run_command(cluster.sweep, cluster.private / "stopped", "--address", "auto", "--cpus", 1)
     with cluster.hosts[1].start(*command) as driver:
-        driver.until(lambda: any((folder / "held").exists() for folder in orders), "a learner to hang")
-        (worker,) = cluster.busy_workers()
+        driver.until(lambda: any(map(cluster.is_held, workers)), "a learner to hang")
+        (number,) = filter(cluster.is_held, workers)
+        worker = cluster.hosts[number].path(f"/proc/{(cluster.orders(number) / 'pid').read_text()}")
+        assert worker.exists()
         next(p for p in driver.family() if p.ppid() == driver.popen.pid).send_signal(signal.SIGINT)
         assert driver.finish() == 130
-    wait_until(lambda: not worker.is_running(), "the worker to end", seconds=60)
-    for folder in orders:
-        (folder / "all").unlink()
-        (folder / "held").unlink(missing_ok=True)
+    wait_until(lambda: not worker.exists(), "the worker to end", seconds=60)
+    for number in workers:
+        for name in ("all", "held"):
+            (cluster.orders(number) / name).unlink(missing_ok=True)
 
 
 def test_the_head_asks_no_outside_address(cluster):
