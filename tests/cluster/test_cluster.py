@@ -146,6 +146,7 @@ def test_a_stopped_run_frees_a_worker_that_hangs(cluster):
     workers = [number for number in cluster.hosts if number > 1]
     for number in workers:
         write_orders(cluster.orders(number), {"all": "hang"})
+        (cluster.orders(number) / "held").unlink(missing_ok=True)  # Of a host that was switched off.
     command = run_command(cluster.sweep, cluster.private / "stopped", "--address", "auto", "--cpus", 1)
     with cluster.hosts[1].start(*command) as driver:
         driver.until(lambda: any(map(cluster.is_held, workers)), "a learner to hang")
