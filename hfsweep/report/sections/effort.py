@@ -37,27 +37,18 @@ def _tuning(history: pd.DataFrame, leaky: bool, stem: str) -> list[Block]:
         }
         for course in courses
     ]
-    metric = history["metric"].iloc[0]
-    drawable = [course for course in courses if course["metric"].iloc[0] == metric and len(course) > 1]
-    curves = [
-        Curve(course["learner"].iloc[0], course["trial"] + 1, course["best"], look)
-        for look, course in enumerate(drawable[:DRAWN_LEARNERS] if stem else [])
-    ]
-    figures = [
-        Figure(
-            f"{stem}-tuning-{1 + start // len(LOOKS)}",
-            "Tuning history",
-            "A curve that still moves at its right end could gain from more trials.",
-            curve_chart(
-                curves[start : start + len(LOOKS)],
-                [],
-                "Trial",
-                f"Best {metric_name(metric)} so far",
-                None,
-                None,
-            ),
-        )
+    by_metric: dict[str, list[Curve]] = {}
+    for course in [course for course in courses if stem and len(course) > 1][:DRAWN_LEARNERS]:
+        curves = by_metric.setdefault(metric_name(course["metric"].iloc[0]), [])
+        curves.append(Curve(course["learner"].iloc[0], course["trial"] + 1, course["best"], len(curves)))
+    charts = [
+        curve_chart(curves[start : start + len(LOOKS)], [], "Trial", f"Best {metric} so far", None, None)
+        for metric, curves in by_metric.items()
         for start in range(0, len(curves), len(LOOKS))
+    ]
+    caption = "A curve that still moves at its right end could gain from more trials."
+    figures = [
+        Figure(f"{stem}-tuning-{n}", "Tuning history", caption, chart) for n, chart in enumerate(charts, 1)
     ]
     note = "These are the scores that the search saw within the training rows, averaged over folds. They are "
     note += "optimistic, and no reported score is taken from them." + (f" {LEAK_NOTE}" if leaky else "")

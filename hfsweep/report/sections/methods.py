@@ -3,6 +3,8 @@
 from collections import Counter
 from datetime import datetime
 
+import pandas as pd
+
 from hfsweep.analysis.phrases import LEAK_ORIGINS
 from hfsweep.report.document import Block, Command, Facts, Folded, Paragraph, Section, Span, Table, Text
 from hfsweep.report.privacy import shareable_command, without_folders
@@ -40,9 +42,10 @@ TERMS = {
 def methods_section(study: Study) -> Section:
     cells = study.run.cells
     swept = cells[cells["in_sweep"]]
+    protocols = [its_cells for _, its_cells in swept.groupby("protocol")]
     facts: list[tuple[str, Text]] = [
-        ("The sweep", _sweep(str(protocol), its_cells["seed"].nunique(), study.metric))
-        for protocol, its_cells in swept.groupby("protocol")
+        ("The sweep", _sweep(its_cells, study.metric, name_learners=len(protocols) > 1))
+        for its_cells in protocols
     ]
     blocks: list[Block] = [Facts([*facts, *METHODS.items()])]
     present = {leak for leaks in cells["leaks"].unique() for leak in leaks.split(",")}
@@ -57,9 +60,11 @@ def methods_section(study: Study) -> Section:
     return Section("Methods in brief", [*blocks, Section("Terms", [Facts(list(TERMS.items()))])], "methods")
 
 
-def _sweep(protocol: str, seeds: int, metric: str) -> str:
-    steps = capital(protocol_text(protocol))
-    return f"{steps}. {counted(seeds, 'seed')}; ranked by {metric_name(metric)}."
+def _sweep(cells: pd.DataFrame, metric: str, name_learners: bool) -> str:
+    """Learners of one sweep differ in what they are tuned for."""
+    steps = protocol_text(cells["protocol"].iloc[0])
+    steps = f"For {listed(cells['learner'].unique())}: {steps}" if name_learners else capital(steps)
+    return f"{steps}. {counted(cells['seed'].nunique(), 'seed')}; ranked by {metric_name(metric)}."
 
 
 def _moment(timestamp: str) -> str:
