@@ -12,7 +12,7 @@ import pandas as pd
 from simulated_studies import LEARNERS, ROWS, as_cell, bootstrap_of, studies
 
 from hfsweep.analysis.intervals import Z, intervals
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 
 SETTING = ["population", "learner", "validation", "seeds", "metric"]
 

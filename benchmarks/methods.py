@@ -7,7 +7,7 @@ from sklearn.datasets import make_classification
 
 from hfsweep.evaluation.evaluate import FoldScorer
 from hfsweep.evaluation.fitting import one_quiet_thread
-from hfsweep.evaluation.folds import Sample
+from hfsweep.evaluation.folds import Splits
 from hfsweep.learners import LEARNERS
 from hfsweep.plan import make_plan
 from hfsweep.selectors import SELECTORS
@@ -33,7 +33,7 @@ def seconds(frame: pd.DataFrame) -> dict[str, float]:
         for candidate in make_plan(sweep | grid).candidates:
             start = time.process_time()
             with one_quiet_thread():
-                FoldScorer(Sample(candidate.dataset, candidate.recipe.protocol, (), 0).fold(0)).score(
+                FoldScorer(Splits(candidate.dataset, candidate.recipe.protocol, (), 0).fold(0)).score(
                     candidate.recipe
                 )
             found[candidate.columns["selector" if "selectors" in grid else "learner"]] = (

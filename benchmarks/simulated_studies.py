@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from hfsweep.analysis.bootstrap import Bootstrap
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import METRICS, cell_metrics, one_metric
+from hfsweep.outcomes.metrics import METRICS, cell_metrics, one_metric
 
 ROWS = 300
 FRESH_ROWS = 2000

@@ -22,7 +22,7 @@ from sklearn.metrics import roc_auc_score
 from workloads import WORKLOADS, write_sweep
 
 import hfsweep
-from hfsweep.evaluation.folds import Sample
+from hfsweep.evaluation.folds import Splits
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.learners import LEARNERS, learner_class, search_space
 from hfsweep.plan import make_plan
@@ -51,7 +51,7 @@ def job_for(sweep_file: Path) -> dict[str, object]:
     dataset, protocol = candidates[0].dataset, candidates[0].recipe.protocol
     folds = []
     for seed in sorted(candidates[0].seeds):
-        sample = Sample(dataset, protocol, (), seed)
+        sample = Splits(dataset, protocol, (), seed)
         for fold in map(sample.fold, range(len(sample.held_out))):
             state = random_state(seed, fold.number, "fit")
             folds.append(

@@ -178,7 +178,7 @@ def init(
     encoding: Encoding = None,
 ) -> None:
     """Write a commented sweep for your own file."""
-    from hfsweep.starter import write_starter
+    from hfsweep.plan.starter import write_starter
 
     columns = {"drop": drop, "use": use, "categorical": categorical, "missing": missing}
     settings = _settings(

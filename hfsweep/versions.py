@@ -11,8 +11,8 @@ from hfsweep.digest import digest
 
 PACKAGE = Path(__file__).parent
 COMPUTING_CODE = (
-    *("evaluation/*.py", "learners/*.py", "selectors/*.py"),
-    *("spec/step.py", "spec/protocol.py", "spec/grid.py", "spec/description.py", "spec/model.py"),
+    *("arrays.py", "outcomes/*.py", "evaluation/*.py", "learners/*.py", "selectors/*.py"),
+    *("spec/step.py", "spec/protocol.py", "spec/grid.py", "spec/description.py", "spec/settings.py"),
     *("spec/dataset.py", "data/dataset.py", "data/copies.py", "plugins.py"),
     *("engine/worker.py", "engine/tally.py", "store/records.py"),
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.summary import summarize
-from hfsweep.evaluation.metrics import cell_metrics, confusion
+from hfsweep.outcomes.metrics import cell_metrics, confusion
 
 
 def chances(y, strength, rng):

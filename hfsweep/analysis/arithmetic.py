@@ -15,8 +15,9 @@ import numpy as np
 
 from hfsweep.analysis.measuring import Counts
 from hfsweep.analysis.printed import Printed
-from hfsweep.analysis.readings import USUAL, Range, Reading
-from hfsweep.evaluation.metrics import COUNT_METRICS, Array
+from hfsweep.analysis.readings import USUAL, Extent, Reading
+from hfsweep.arrays import Array
+from hfsweep.outcomes.metrics import COUNT_METRICS
 
 Verdict = Literal["yes", "no", "unchecked"]
 Figures = Mapping[str, str]
@@ -115,7 +116,7 @@ class _Question:
         tp, fp, fn, tn = (int(count.item()) for count in _corners(box)[0])
         return Match(tp, fp, fn, tn, self.reading, values, misses)
 
-    def _ranges(self, boxes: Array) -> dict[str, list[Range]]:
+    def _ranges(self, boxes: Array) -> dict[str, list[Extent]]:
         (rows, fewest, least_errors, _), (_, most, most_errors, _) = boxes
         ranges = self.reading.ranges(*_corners(boxes), (fewest / rows, most / rows))
         if figure := self.figures.get("accuracy"):
@@ -221,5 +222,5 @@ def _corners(boxes: Array) -> tuple[Counts, Counts]:
     return worst, (most - least_missed, least_fp, least_missed, rows - fewest - least_fp)
 
 
-def _gap(figure: Printed, reach: Range) -> Array:
+def _gap(figure: Printed, reach: Extent) -> Array:
     return np.asarray(np.maximum(np.maximum(figure.low - reach[1], reach[0] - figure.high), 0))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hfsweep.analysis.measuring import Measure, batches, measure
 from hfsweep.analysis.predictions import MADE, HeldOut
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 
 RESAMPLES = 200
 # Large data sets get fewer resamples, so that their intervals stay cheap beside the fits.

@@ -11,8 +11,9 @@ import pandas as pd
 from hfsweep.analysis.causes import likely_causes
 from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.predictions import COUNTS, MADE, ROWS_PER_READ
+from hfsweep.arrays import Array
 from hfsweep.errors import InputError
-from hfsweep.evaluation.metrics import METRICS, Array
+from hfsweep.outcomes.metrics import METRICS
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import Array, fold_weight, has_curves, ranked_together
+from hfsweep.arrays import Array
+from hfsweep.outcomes.metrics import fold_weight, has_curves, ranked_together
 
 GRID = np.arange(51) / 50
 FEWEST_PATIENTS = 10

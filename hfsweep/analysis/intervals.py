@@ -10,7 +10,8 @@ import pandas as pd
 from hfsweep.analysis.bootstrap import Bootstrap, Draws
 from hfsweep.analysis.measuring import Measure, measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
-from hfsweep.evaluation.metrics import RANK_METRICS, Array, ratio
+from hfsweep.arrays import Array, ratio
+from hfsweep.outcomes.metrics import RANK_METRICS
 
 Interval = tuple[float, float, float]
 

@@ -12,7 +12,8 @@ from hfsweep.analysis.phrases import LEAK_ORIGINS
 from hfsweep.analysis.predictions import Reader
 from hfsweep.analysis.readings import Reading
 from hfsweep.analysis.reruns import Reruns, gather, measure_cells
-from hfsweep.evaluation.metrics import METRICS, Array
+from hfsweep.arrays import Array
+from hfsweep.outcomes.metrics import METRICS
 
 COLUMNS = {
     **dict.fromkeys(

@@ -7,19 +7,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import (
+from hfsweep.arrays import Array, ratio
+from hfsweep.outcomes.metrics import (
     COUNT_METRICS,
     LOSSES,
     METRICS,
     RANK_METRICS,
-    Array,
     confusion,
     count_metrics,
     fold_weight,
     has_curves,
     losses,
     ranked_together,
-    ratio,
 )
 
 # Takes cells and weights, and gives each metric with a row for each cell and a column for each resample.

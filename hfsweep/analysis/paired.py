@@ -8,7 +8,7 @@ import numpy as np
 
 from hfsweep.analysis.bootstrap import Draws, weighted_sum
 from hfsweep.analysis.intervals import Interval, Z, variance
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 
 ERROR_RATE = 0.05
 

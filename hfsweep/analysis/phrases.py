@@ -3,7 +3,7 @@
 from typing import Any
 
 from hfsweep.analysis.ranking import direction
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 
 QUESTIONS = ["possible", "reproduced", "holds"]
 PLAIN = {

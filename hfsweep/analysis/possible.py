@@ -32,7 +32,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Possibility:
     verdict: Verdict
     text: str
     match: Match | None = None
@@ -41,7 +41,7 @@ class Finding:
     size_from: str | None = None
 
 
-def check_rows(rows: Sequence[Row]) -> Iterator[Finding]:
+def check_rows(rows: Sequence[Row]) -> Iterator[Possibility]:
     tables = defaultdict(list)
     for row in rows:
         if row.test_rows is None and row.single_split:
@@ -55,7 +55,7 @@ def check_rows(rows: Sequence[Row]) -> Iterator[Finding]:
     }
     for row in rows:
         if not arithmetic.countable(row.figures):
-            yield Finding("unchecked", "No confusion matrix decides these figures.")
+            yield Possibility("unchecked", "No confusion matrix decides these figures.")
         elif row.test_rows is not None:
             yield _at_size(row, row.test_rows, row.test_positives, "paper")
         elif test_set := shared.get(row.table):
@@ -63,12 +63,12 @@ def check_rows(rows: Sequence[Row]) -> Iterator[Finding]:
         elif row.rerun_rows is not None:
             yield _at_size(row, row.rerun_rows, None, "reruns")
         elif row.single_split and arithmetic.possible_at_any_size(row.figures) == "no":
-            yield Finding("no", "No matrix of any size gives these figures.")
+            yield Possibility("no", "No matrix of any size gives these figures.")
         else:
-            yield Finding("unchecked", "The test size is not given.")
+            yield Possibility("unchecked", "The test size is not given.")
 
 
-def _at_size(row: Row, rows: int, positives: int | None, size_from: str) -> Finding:
+def _at_size(row: Row, rows: int, positives: int | None, size_from: str) -> Possibility:
     verdict, match = arithmetic.possible(row.figures, rows, positives, row.reading)
     where = (
         f"{rows:,} rows"
@@ -84,7 +84,7 @@ def _at_size(row: Row, rows: int, positives: int | None, size_from: str) -> Find
     else:
         verdict, doubt = _beyond_this_size(row, None if positives is None else positives / rows)
         text = f"No matrix of {where} fits, {doubt}."
-    return Finding(verdict, text + _describe(match, row.figures), match, rows, positives, size_from)
+    return Possibility(verdict, text + _describe(match, row.figures), match, rows, positives, size_from)
 
 
 def _describe(match: Match, figures: Figures) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 
 # Gives the rows of predictions.parquet for these cell ids.
 Reader = Callable[[Sequence[str]], pd.DataFrame]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from hfsweep.evaluation.metrics import LOSSES
+from hfsweep.outcomes.metrics import LOSSES
 
 # Candidates are ranked and paired only where these agree.
 SAME_SPLITS = ["dataset", "splits_id"]

@@ -7,9 +7,10 @@ import numpy as np
 
 from hfsweep.analysis.measuring import Counts, confusions, measure
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import COUNT_METRICS, Array, count_metrics, ratio
+from hfsweep.arrays import Array, ratio
+from hfsweep.outcomes.metrics import COUNT_METRICS, count_metrics
 
-Range = tuple[Array, Array]
+Extent = tuple[Array, Array]
 
 PER_CLASS = ("precision", "recall", "specificity", "f1")
 
@@ -39,7 +40,7 @@ class Reading:
         found |= measure(cells, weights, set(names) - set(COUNT_METRICS))
         return {name: found[name] for name in names if name in found}
 
-    def ranges(self, worst: Counts, best: Counts, shares: Range) -> dict[str, list[Range]]:
+    def ranges(self, worst: Counts, best: Counts, shares: Extent) -> dict[str, list[Extent]]:
         """Bounds on each metric for the matrices between two corners, one pair for each of its usual forms.
 
         `shares` bounds the prevalence. Apart from kappa, no metric of one class falls when a right answer
@@ -49,7 +50,7 @@ class Reading:
         found = {name: list(zip(low[name], high[name], strict=True)) for name in low}
         return found | {"kappa": [_kappa_range(worst, best)]}
 
-    def _forms(self, counts: Counts, shares: Range, extreme: np.ufunc) -> dict[str, list[Array]]:
+    def _forms(self, counts: Counts, shares: Extent, extreme: np.ufunc) -> dict[str, list[Array]]:
         one, other = count_metrics(*counts), count_metrics(*counts[::-1])
         forms = {
             name: [extreme(*(self._combine(one, other, name, share) for share in shares))]
@@ -73,7 +74,7 @@ class Reading:
 USUAL = (Reading(1), Reading(0), Reading(1, "macro"), Reading(1, "weighted"), Reading(1, "micro"))
 
 
-def _kappa_range(worst: Counts, best: Counts) -> Range:
+def _kappa_range(worst: Counts, best: Counts) -> Extent:
     def chance(tp: Array, fp: Array, fn: Array, tn: Array) -> Array:
         return np.asarray(np.maximum((tp + fp) * (tn + fp) + (tp + fn) * (tn + fn), 1))
 

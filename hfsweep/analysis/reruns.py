@@ -11,7 +11,7 @@ import pandas as pd
 from hfsweep.analysis.intervals import Interval, candidate_intervals
 from hfsweep.analysis.predictions import COUNTS, HeldOut, Reader, held_out, matching, succeeded
 from hfsweep.analysis.readings import Reading
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 
 
 class Reruns:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hfsweep.analysis.predictions import Reader, succeeded
 from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR
-from hfsweep.evaluation.metrics import ratio
+from hfsweep.arrays import ratio
 
 SELECTION = [*SAME_SPLITS, *SELECTOR]
 

@@ -9,7 +9,7 @@ from hfsweep.analysis.bootstrap import Bootstrap
 from hfsweep.analysis.curves import FEWEST_PATIENTS
 from hfsweep.analysis.intervals import intervals
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import LOSSES, METRICS
+from hfsweep.outcomes.metrics import LOSSES, METRICS
 
 MIN_CLASS_ROWS = 5
 PREFIX = "subgroup:"

@@ -28,14 +28,15 @@ from scipy.special import stdtrit
 
 from hfsweep.analysis.intervals import Interval, limits
 from hfsweep.analysis.phrases import QUESTIONS
-from hfsweep.analysis.possible import Finding, Row, check_rows
+from hfsweep.analysis.possible import Possibility, Row, check_rows
 from hfsweep.analysis.predictions import COUNTS, Reader
 from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.ranking import direction
 from hfsweep.analysis.readings import Reading
 from hfsweep.analysis.reruns import Reruns, gather
 from hfsweep.analysis.summary import CANDIDATE
-from hfsweep.evaluation.metrics import COUNT_METRICS, Array
+from hfsweep.arrays import Array
+from hfsweep.outcomes.metrics import COUNT_METRICS
 
 Record = dict[str, Any]
 
@@ -85,8 +86,8 @@ def judge(
             reruns = gather(uses, results, rows, read_predictions, read_folds)
             cases += [_Case(experiment, claim, uses, results, reruns) for claim in experiment["claims"]]
         # The rows of one table may be spread over several experiments.
-        for case, finding in zip(cases, check_rows([case.row(rows) for case in cases]), strict=True):
-            records += case.records(paper["name"], finding)
+        for case, possibility in zip(cases, check_rows([case.row(rows) for case in cases]), strict=True):
+            records += case.records(paper["name"], possibility)
     return pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)
 
 
@@ -126,7 +127,7 @@ class _Case:
             single_split=validation.get("test_size") is not None,
         )
 
-    def records(self, paper: str, finding: Finding) -> Iterator[Record]:
+    def records(self, paper: str, possibility: Possibility) -> Iterator[Record]:
         claim, leak_free = self.claim, self.leak_free
         shared = {
             **{name: claim[name] for name in ("source", "split", "fidelity", "note", "positive", "average")},
@@ -143,7 +144,7 @@ class _Case:
             "leak_free_seeds": len(leak_free.cells) if leak_free else 0,
             "leak_free_prevalence": leak_free.prevalence if leak_free else math.nan,
         }
-        for figure in (*self._figures(finding), *self._features(), *self._scores()):
+        for figure in (*self._figures(possibility), *self._features(), *self._scores()):
             name = "/".join(filter(None, [figure["metric"], figure.get("feature")]))
             yield (
                 shared
@@ -154,7 +155,7 @@ class _Case:
                 }
             )
 
-    def _figures(self, finding: Finding) -> Iterator[Record]:
+    def _figures(self, possibility: Possibility) -> Iterator[Record]:
         figures, split = self.claim["figures"], self.claim["split"]
         values = self.rerun.values(figures, self.reading, split)
         intervals = (
@@ -168,7 +169,7 @@ class _Case:
                 "printed": text,
                 "claimed": printed.value,
                 "reached": reached.mean() if len(reached) else math.nan,
-                **self._possible(metric, finding),
+                **self._possible(metric, possibility),
                 **self._reproduced(printed.value, values[metric], SLACK, limits(metric)),
                 **self._holds(metric, printed.value, intervals.get(metric)),
             }
@@ -199,18 +200,18 @@ class _Case:
                 **reproduced,
             }
 
-    def _possible(self, metric: str, finding: Finding) -> Record:
+    def _possible(self, metric: str, possibility: Possibility) -> Record:
         if metric not in COUNT_METRICS:
             return {"possible_why": "No confusion matrix decides this metric."}
-        record: Record = {"possible": finding.verdict, "possible_why": finding.text}
-        if match := finding.match:
+        record: Record = {"possible": possibility.verdict, "possible_why": possibility.text}
+        if match := possibility.match:
             record |= {f"nearest_{name}": getattr(match, name) for name in COUNTS} | {
                 "nearest_reading": str(match.reading),
                 "nearest": match.values[metric],
                 "miss": match.misses.get(metric, 0.0),
-                "test_rows": finding.rows,
-                "test_positives": finding.positives,
-                "size_from": finding.size_from,
+                "test_rows": possibility.rows,
+                "test_positives": possibility.positives,
+                "size_from": possibility.size_from,
             }
         return record
 

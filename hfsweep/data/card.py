@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.spelling import Codes
+from hfsweep.arrays import Codes
+from hfsweep.data.reading.table import TextColumn
 from hfsweep.data.subgroups import Series, bands, levels
-from hfsweep.data.table import Cells
 from hfsweep.spec.dataset import Value
 
 SMALLEST_COUNT = 10
@@ -22,7 +22,7 @@ def describe_column(name: str, role: str, values: Series, y: Codes) -> dict[str,
     return entry | {"distribution": _distribution(values, distinct, y)}
 
 
-def describe_unread(name: str, role: str, cells: Cells, missing: list[Value]) -> dict[str, Any]:
+def describe_unread(name: str, role: str, cells: TextColumn, missing: list[Value]) -> dict[str, Any]:
     """A column that is no predictor is never typed, so that nothing in it can stop a run."""
     blank = cells.blank(missing)
     distinct = int((~blank).sum())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.spelling import Codes
+from hfsweep.arrays import Codes
 
 
 def patterns(frame: pd.DataFrame) -> Codes:

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hfsweep.data.columns import Column
+from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import join
-from hfsweep.data.labels import Labels
-from hfsweep.data.spelling import Codes, Mask
+from hfsweep.data.reading.columns import Column
+from hfsweep.data.reading.labels import Labels
 from hfsweep.spec.dataset import Group
 
 

@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.cohort import read_other, unfamiliar, with_columns
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.findings import Finding
 from hfsweep.data.guards.copies import copies_across, find_copies
 from hfsweep.data.guards.overlap import shared_identifiers
 from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.guards.units import other_units, scales_of
-from hfsweep.data.rows import Rows, labelled
-from hfsweep.data.table import Table
-from hfsweep.data.unusable import names_a_person
+from hfsweep.data.guards.unusable import names_a_person
+from hfsweep.data.reading.columns import read_columns
+from hfsweep.data.reading.new_rows import read_other, unfamiliar, with_columns
+from hfsweep.data.reading.rows import Rows, labelled
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, unknown
 from hfsweep.spec.dataset import Cohort, DatasetSpec, Group
 from hfsweep.spec.paths import located
@@ -25,7 +26,7 @@ MANY_UNFAMILIAR = 0.25
 
 
 def read_external(
-    dataset: Dataset, known: Table, spec: DatasetSpec, cohort: Cohort, folder: Path
+    dataset: Dataset, known: TextTable, spec: DatasetSpec, cohort: Cohort, folder: Path
 ) -> tuple[Dataset, list[Finding]]:
     """The cohort as a data set of its own, with the development data's leak-free predictors."""
     features, target = dataset.features(), dataset.labels.target
@@ -60,9 +61,7 @@ def read_external(
 
 
 def _as_dataset(rows: Rows, dataset: Dataset, spec: DatasetSpec) -> Dataset:
-    values = pd.DataFrame(
-        {name: dataset.columns[name].read(rows.table) for name in dataset.features().columns}
-    )
+    values = read_columns(rows.table, [dataset.columns[name] for name in dataset.features().columns])
     group = dataset.group or next((Group(column=n) for n in dataset.identifiers if names_a_person(n)), None)
     patients = same_patient(rows.table, group, spec) if group and group.column in rows.table.columns else None
     nothing = pd.DataFrame(index=values.index)

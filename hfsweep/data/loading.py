@@ -7,24 +7,25 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.data import card, checks, subgroups
+from hfsweep.data import card, subgroups
 from hfsweep.data.catalogue import CATALOGUE, BuiltIn
-from hfsweep.data.cohort import layout_hint
-from hfsweep.data.columns import Column, check_categories, infer
+from hfsweep.data.catalogue.filled import filled_cells
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.external import read_external
-from hfsweep.data.filled import filled_cells
 from hfsweep.data.findings import Finding
+from hfsweep.data.guards import checks
 from hfsweep.data.guards.copies import find_copies
 from hfsweep.data.guards.known_file import known_file
 from hfsweep.data.guards.later import later_columns
 from hfsweep.data.guards.oversampled import oversampling
 from hfsweep.data.guards.patients import same_patient
-from hfsweep.data.labels import find_labels
-from hfsweep.data.roles import Roles, assign_roles, with_group
-from hfsweep.data.rows import Rows, filtered, first_of_equals, labelled
-from hfsweep.data.source import read_table, with_defaults
-from hfsweep.data.table import Table
+from hfsweep.data.guards.roles import Roles, assign_roles, with_group
+from hfsweep.data.reading.columns import Column, check_categories, infer, read_columns
+from hfsweep.data.reading.labels import find_labels
+from hfsweep.data.reading.new_rows import layout_hint
+from hfsweep.data.reading.rows import Rows, filtered, first_of_equals, labelled
+from hfsweep.data.reading.source import read_table, with_defaults
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.grid import under
@@ -44,8 +45,10 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     roles = assign_roles(rows.table, spec, keep)
     columns = {name: _column(rows.table, name, spec) for name in roles.named("feature", "outcome")}
     if spec.distinct:
-        rows = rows.only(first_of_equals(_read(rows.table, columns), rows.y), "repeating an earlier row")
-    values = _read(rows.table, columns)
+        rows = rows.only(
+            first_of_equals(read_columns(rows.table, columns.values()), rows.y), "repeating an earlier row"
+        )
+    values = read_columns(rows.table, columns.values())
     constants = {
         name: found
         for name in columns
@@ -98,7 +101,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     )
 
 
-def _column(table: Table, name: str, spec: DatasetSpec) -> Column:
+def _column(table: TextTable, name: str, spec: DatasetSpec) -> Column:
     missing = spec.missing_codes(name)
     column = infer(table, name, missing, categorical=name in spec.categorical, as_written=name in spec.use)
     if column.kind == "codes":
@@ -106,13 +109,7 @@ def _column(table: Table, name: str, spec: DatasetSpec) -> Column:
     return column
 
 
-def _read(table: Table, columns: dict[str, Column]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {name: column.read(table) for name, column in columns.items()}, pd.RangeIndex(len(table))
-    )
-
-
-def _aside(table: Table, name: str, spec: DatasetSpec) -> subgroups.Series:
+def _aside(table: TextTable, name: str, spec: DatasetSpec) -> subgroups.Series:
     """A column that sorts the rows and predicts nothing, so that a mix of words and numbers does no harm."""
     column = infer(table, name, spec.missing_codes(name), categorical=True, as_written=name in spec.use)
     if column.kind == "codes" and name not in spec.categorical:
@@ -120,7 +117,7 @@ def _aside(table: Table, name: str, spec: DatasetSpec) -> subgroups.Series:
     return column.read(table)
 
 
-def _annotations(table: Table, values: pd.DataFrame, spec: DatasetSpec) -> pd.DataFrame:
+def _annotations(table: TextTable, values: pd.DataFrame, spec: DatasetSpec) -> pd.DataFrame:
     names = subgroups.sex_and_age(values) if spec.subgroups is None else spec.subgroups
     levels = pd.DataFrame(
         {
@@ -136,7 +133,7 @@ def _annotations(table: Table, values: pd.DataFrame, spec: DatasetSpec) -> pd.Da
 
 
 def _check_predictors(
-    dataset: Dataset, table: Table, spec: DatasetSpec, known_later: list[str]
+    dataset: Dataset, table: TextTable, spec: DatasetSpec, known_later: list[str]
 ) -> list[Finding]:
     features, findings = dataset.features(), list[Finding]()
     for name, column in dataset.columns.items():

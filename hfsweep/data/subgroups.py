@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from hfsweep.data import spelling
+from hfsweep.data.reading import spelling
 
 Series: TypeAlias = "pd.Series[Any]"
 SEX = ("sex", "gender", "male", "female")

@@ -27,9 +27,9 @@ def compute(
     ):
         try:
             for report in reports:
-                if report.outcomes:
+                if report.attempts:
                     machines[report.machine["node"]] = report.machine
-                recorder.add(tally.add(report.outcomes, report.machine.get("node", "")))
+                recorder.add(tally.add(report.attempts, report.machine.get("node", "")))
                 bar.update(report.cores)
                 interruption.check()
         finally:

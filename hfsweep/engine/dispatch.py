@@ -16,7 +16,7 @@ from hfsweep.engine.connection import connected
 from hfsweep.engine.tally import Tally
 from hfsweep.engine.worker import REPORT_SECONDS
 from hfsweep.errors import InputError
-from hfsweep.evaluation.units import Batch, Outcome
+from hfsweep.evaluation.units import Attempt, Batch
 from hfsweep.plan import Plan
 from hfsweep.versions import fingerprint
 
@@ -33,7 +33,7 @@ ATTEMPTS = 3
 @dataclass(frozen=True)
 class Report:
     cores: int
-    outcomes: list[Outcome] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
     machine: dict[str, Any] = field(default_factory=dict)
 
 
@@ -48,7 +48,7 @@ class Flight:
 def reports(
     plan: Plan, batches: Sequence[Batch], tally: Tally, address: str, cpus: int | None, console: Console
 ) -> Generator[Report, None, None]:
-    """Outcomes as they arrive, for the caller to add to `tally`. Some report comes several times a second."""
+    """Attempts as they arrive, for the caller to add to `tally`. Some report comes several times a second."""
     data_bytes = sum(int(dataset.values.memory_usage().sum()) for dataset in plan.datasets)
     with connected(address, cpus, data_bytes) as relay:
         needed = {batch.data_id for batch in batches}
@@ -123,7 +123,7 @@ class Dispatcher:
                 self._refuse(*content)
             case "started":
                 flight.node_id, flight.machine = content
-            case "outcomes":
+            case "attempts":
                 flight.heard_at = time.monotonic()
                 yield Report(self.cores, pickle.loads(content), flight.machine)
             case "died" if flight.node_id in (None, *self._usable_nodes()):
@@ -174,7 +174,7 @@ class Dispatcher:
 
     def _blame(self, flight: Flight, seconds: float, **cause: Any) -> Report:
         ((work, _),) = flight.batch.units
-        return Report(self.cores, [Outcome(work.cell_id, -1, seconds, **cause)], flight.machine)
+        return Report(self.cores, [Attempt(work.cell_id, -1, seconds, **cause)], flight.machine)
 
 
 def _suspect(batch: Batch) -> tuple[str, int]:

@@ -1,6 +1,6 @@
 """All that the driver asks of Ray. As a script, it answers for a process that does not load Ray itself.
 
-It starts quickly because it imports nothing else of hfsweep: data, batches and outcomes pass through pickled.
+It starts quickly because it imports nothing else of hfsweep: data, batches and attempts pass through pickled.
 """
 
 import logging
@@ -40,7 +40,7 @@ def _task(expected: dict[str, str], shared: list[Any], batch: bytes) -> Iterator
 
     yield "started", (node_id, worker.machine(node))
     try:
-        yield from (("outcomes", outcomes) for outcomes in worker.work(shared[0], batch))
+        yield from (("attempts", attempts) for attempts in worker.work(shared[0], batch))
     except Exception as error:  # As text, since the relay may be unable to import its class.
         raise RuntimeError(f"{type(error).__name__}: {error}") from None
 

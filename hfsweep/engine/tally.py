@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from hfsweep.evaluation.units import Batch, FinishedCell, FoldResult, Outcome, Work
+from hfsweep.evaluation.units import Attempt, Batch, FinishedCell, FoldResult, Work
 
 
 @dataclass(slots=True)
@@ -44,24 +44,24 @@ class Tally:
         cell = self._open[cell_id]
         return cell.work.timeout - cell.seconds
 
-    def add(self, outcomes: Iterable[Outcome], node: str) -> list[FinishedCell]:
+    def add(self, attempts: Iterable[Attempt], node: str) -> list[FinishedCell]:
         finished = []
-        for outcome in outcomes:
-            cell = self._open.get(outcome.cell_id)
-            if cell is None or outcome.fold in cell.folds:
+        for attempt in attempts:
+            cell = self._open.get(attempt.cell_id)
+            if cell is None or attempt.fold in cell.folds:
                 continue
-            cell.seconds += outcome.seconds
+            cell.seconds += attempt.seconds
             learner = cell.work.recipe.learner.name
-            if outcome.result is not None:
-                cell.folds[outcome.fold] = replace(
-                    outcome.result, details=outcome.result.details | {"seconds": outcome.seconds}
+            if attempt.result is not None:
+                cell.folds[attempt.fold] = replace(
+                    attempt.result, details=attempt.result.details | {"seconds": attempt.seconds}
                 )
                 self._estimated_left[learner] -= cell.work.fold_cost
                 self._estimated_done[learner] += cell.work.fold_cost
-                self._spent[learner] += outcome.seconds
-            if outcome.error is not None:
-                finished.append(self._close(cell, "failed", outcome.error, node))
-            elif outcome.timed_out or cell.seconds > cell.work.timeout:
+                self._spent[learner] += attempt.seconds
+            if attempt.error is not None:
+                finished.append(self._close(cell, "failed", attempt.error, node))
+            elif attempt.timed_out or cell.seconds > cell.work.timeout:
                 error = f"ran for more than the timeout of {cell.work.timeout:g} s"
                 finished.append(self._close(cell, "timeout", error, node))
             elif len(cell.folds) == cell.fold_count:

@@ -10,12 +10,12 @@ from typing import Any, cast
 
 from hfsweep.data import Dataset
 from hfsweep.evaluation.evaluate import evaluate
-from hfsweep.evaluation.units import Batch, Outcome
+from hfsweep.evaluation.units import Attempt, Batch
 from hfsweep.learners import learner_class
 from hfsweep.plugins import make_importable
 
 REPORT_SECONDS = 0.25
-"""Outcomes are sent after a unit if this long has passed, so silence means that one unit is taking long."""
+"""Attempts are sent after a unit if this long has passed, so silence means that one unit is taking long."""
 
 
 def machine(node: str) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def _shared(reference: Any) -> Dataset:
 
 
 def work(shared: Any, pickled_batch: bytes) -> Iterator[bytes]:
-    """Lists of outcomes, pickled. The first is empty and says that the cells' time has started."""
+    """Lists of attempts, pickled. The first is empty and says that the cells' time has started."""
     # Ray leaves GPUs in sight. On one, JAX would give other results, and each worker would claim its memory.
     os.environ["JAX_PLATFORMS"] = "cpu"
     dataset = _shared(shared)
@@ -42,11 +42,11 @@ def work(shared: Any, pickled_batch: bytes) -> Iterator[bytes]:
         work.recipe.learner.name for work, _ in batch.units if work.recipe.learner.prototype is None
     }:
         learner_class(learner)  # An import is not the cell's time.
-    waiting: list[Outcome] = []
+    waiting: list[Attempt] = []
     yield pickle.dumps(waiting)
     sent_at = time.monotonic()
-    for outcome in evaluate(dataset, batch):
-        waiting.append(outcome)
+    for attempt in evaluate(dataset, batch):
+        waiting.append(attempt)
         if time.monotonic() - sent_at >= REPORT_SECONDS:
             yield pickle.dumps(waiting)
             waiting, sent_at = [], time.monotonic()

@@ -12,28 +12,28 @@ import numpy as np
 
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.fitting import fit_fold, fitting, one_quiet_thread
-from hfsweep.evaluation.folds import Fold, Sample
-from hfsweep.evaluation.metrics import confusion
+from hfsweep.evaluation.folds import Fold, Splits
 from hfsweep.evaluation.selection import describe_selection
-from hfsweep.evaluation.units import Batch, FoldResult, Outcome, Work
+from hfsweep.evaluation.units import Attempt, Batch, FoldResult, Work
+from hfsweep.outcomes.metrics import confusion
 from hfsweep.spec.description import as_json
 from hfsweep.spec.protocol import Recipe
 
 MAX_ERROR_LENGTH = 1000
 
 
-def evaluate(dataset: Dataset, batch: Batch) -> Iterator[Outcome]:
+def evaluate(dataset: Dataset, batch: Batch) -> Iterator[Attempt]:
     first = batch.units[0][0].recipe
     with one_quiet_thread():
         for seed, units in groupby(batch.units, lambda unit: unit[0].seed):
-            yield from _evaluate_sample(Sample(dataset, first.protocol, first.leaks, seed), list(units))
+            yield from _evaluate_seed(Splits(dataset, first.protocol, first.leaks, seed), list(units))
 
 
-def _evaluate_sample(sample: Sample, units: list[tuple[Work, tuple[int, ...]]]) -> Iterator[Outcome]:
-    """An outcome for each unit, fold by fold. A cell that has failed or run out of time is not continued."""
+def _evaluate_seed(splits: Splits, units: list[tuple[Work, tuple[int, ...]]]) -> Iterator[Attempt]:
+    """An attempt for each unit, fold by fold. A cell that has failed or run out of time is not continued."""
     spent, stopped = defaultdict[str, float](float), set[str]()
     for number in sorted({number for _, numbers in units for number in numbers}):
-        scorer = FoldScorer(sample.fold(number))
+        scorer = FoldScorer(splits.fold(number))
         for work, numbers in units:
             if number not in numbers or work.cell_id in stopped:
                 continue
@@ -46,7 +46,7 @@ def _evaluate_sample(sample: Sample, units: list[tuple[Work, tuple[int, ...]]]) 
             spent[work.cell_id] += seconds
             if error or spent[work.cell_id] > work.timeout:
                 stopped.add(work.cell_id)
-            yield Outcome(work.cell_id, number, seconds, result, error)
+            yield Attempt(work.cell_id, number, seconds, result, error)
 
 
 class FoldScorer:
@@ -97,7 +97,7 @@ class FoldScorer:
             )
             details["train_rows"] = len(fitted_on.y)
         trials = [(as_json(trial.params), trial.value, trial.state) for trial in fit.trials]
-        rows = fold.sample.rows[fold.test]
+        rows = fold.splits.rows[fold.test]
         return FoldResult(
             rows, fold.y_held_out, predicted, score, fit.model.score_kind, details, trials
         ), fit.notes

@@ -14,9 +14,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from hfsweep.arrays import Array
 from hfsweep.data.dataset import Dataset
-from hfsweep.evaluation.folds import Fold, Sample
-from hfsweep.evaluation.metrics import Array
+from hfsweep.evaluation.folds import Fold, Splits
 from hfsweep.evaluation.model import Calibrator, Model, fit_learner, takes_weights, threshold_for
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
@@ -37,7 +37,7 @@ class Fit:
 
 def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
     step, protocol, notes = recipe.learner, recipe.protocol, []
-    seed = random_state(fold.sample.seed, fold.number, "fit")
+    seed = random_state(fold.splits.seed, fold.number, "fit")
     if len(np.unique(fold.y)) < 2:
         raise ValueError("the training rows hold one class only; try stratified folds")
     if not fold.prepared(recipe.selectors).X.shape[1]:
@@ -54,7 +54,7 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
         usable = [inner for inner in fold.inner if inner.prepared(recipe.selectors).X.shape[1]]
         if usable:
             problems = [inner.problem(recipe.selectors, resample) for inner in usable]
-            search_seed = random_state(fold.sample.seed, fold.number, "search")
+            search_seed = random_state(fold.splits.seed, fold.number, "search")
             tuned, trials = Search(step, protocol, seed).run(problems, search_seed)
         else:
             notes.append("no tuning fold kept a feature, so the learner is untuned")
@@ -80,7 +80,7 @@ def _fit_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> 
         learner = Featureless(score_kind(build_learner(step, seed, tuned)))
     else:
         learner = learner_for(problem, step, seed, tuned)
-    model = Model(learner, resample, random_state=random_state(fold.sample.seed, fold.number, "resample"))
+    model = Model(learner, resample, random_state=random_state(fold.splits.seed, fold.number, "resample"))
     return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights))
 
 
@@ -140,7 +140,7 @@ def fitting(recipe: Recipe) -> Iterator[None]:
 
 def fit_all_rows(dataset: Dataset, recipe: Recipe, seed: int) -> Pipeline:
     """The pipeline that was evaluated, tuned and fitted on every row."""
-    fold = Sample(dataset, recipe.protocol, recipe.leaks, seed).whole
+    fold = Splits(dataset, recipe.protocol, recipe.leaks, seed).whole
     with one_quiet_thread(), fitting(recipe):
         fit = fit_fold(fold, recipe)
     model = fit.model

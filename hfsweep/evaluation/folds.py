@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hfsweep.arrays import Array
 from hfsweep.data.dataset import Dataset
-from hfsweep.evaluation.metrics import Array
-from hfsweep.evaluation.preparation import Cleaner, Columns, Encoder
+from hfsweep.evaluation.preparation import Arrays, Cleaner, Encoder
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import balance, made_up_rows
 from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_of
@@ -22,7 +22,7 @@ from hfsweep.spec.step import Step
 Steps = list[tuple[str, Any]]
 
 
-class Sample:
+class Splits:
     """The records that a protocol evaluates on. All leaks take effect here and in `Fold.prepared`."""
 
     def __init__(self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
@@ -33,7 +33,7 @@ class Sample:
         self.sites = None if by is None else pd.factorize(dataset.extras[by], sort=True)[0]
         if "resample_before_split" in leaks and protocol.makes_up_rows:
             self._add_made_up_rows()
-        self.columns = Columns.of(self.features)
+        self.columns = Arrays.of(self.features)
 
     def _add_made_up_rows(self) -> None:
         state = random_state(self.seed, 0, "resample")
@@ -75,20 +75,20 @@ class Prepared:
 
 
 class Fold:
-    def __init__(self, sample: Sample, number: int, train: Array, test: Array) -> None:
-        self.sample, self.number, self.train, self.test = sample, number, train, test
-        self.y, self.y_held_out = sample.y[train], sample.y[test]
+    def __init__(self, splits: Splits, number: int, train: Array, test: Array) -> None:
+        self.splits, self.number, self.train, self.test = splits, number, train, test
+        self.y, self.y_held_out = splits.y[train], splits.y[test]
         self._prepared: dict[tuple[Step, ...], Prepared] = {}
 
     @cached_property
     def inner(self) -> list["Fold"]:
         """Folds of the training rows alone, for tuning, calibration and thresholds."""
-        groups = None if self.sample.groups is None else self.sample.groups[self.train]
-        validation = Validation(folds=self.sample.protocol.inner_folds)
-        seed = random_state(self.sample.seed, self.number, "tuning_folds")
+        groups = None if self.splits.groups is None else self.splits.groups[self.train]
+        validation = Validation(folds=self.splits.protocol.inner_folds)
+        seed = random_state(self.splits.seed, self.number, "tuning_folds")
         return [
             Fold(
-                self.sample,
+                self.splits,
                 self.number,
                 self.train[training_set(test, len(self.y), groups)],
                 self.train[test],
@@ -98,8 +98,8 @@ class Fold:
 
     def prepared(self, selectors: tuple[Step, ...]) -> Prepared:
         if selectors not in self._prepared:
-            if "prepare_before_split" in self.sample.leaks and self is not self.sample.whole:
-                whole = self.sample.whole.prepared(selectors)
+            if "prepare_before_split" in self.splits.leaks and self is not self.splits.whole:
+                whole = self.splits.whole.prepared(selectors)
                 self._prepared[selectors] = Prepared(whole.steps, whole.X[self.train], whole.X[self.test])
             else:
                 self._prepared[selectors] = self._prepare(selectors)
@@ -109,7 +109,7 @@ class Fold:
         prepared = self.prepared(selectors)
         if resample not in prepared.problems:
             training = balance(
-                prepared.X, self.y, resample, random_state(self.sample.seed, self.number, "resample")
+                prepared.X, self.y, resample, random_state(self.splits.seed, self.number, "resample")
             )
             prepared.problems[resample] = Problem(
                 *training, prepared.X_held_out, self.y_held_out, prepared.place
@@ -117,17 +117,17 @@ class Fold:
         return prepared.problems[resample]
 
     @cached_property
-    def _cleaned(self) -> tuple[Cleaner, Columns, Columns]:
-        columns, prepare = self.sample.columns, self.sample.protocol.prepare
+    def _cleaned(self) -> tuple[Cleaner, Arrays, Arrays]:
+        columns, prepare = self.splits.columns, self.splits.protocol.prepare
         training = columns.take(self.train)
         cleaner = Cleaner(prepare.impute, prepare.outliers, prepare.bins).learn(training)
         return cleaner, cleaner.apply(training), cleaner.apply(columns.take(self.test))
 
     def _prepare(self, selectors: tuple[Step, ...]) -> Prepared:
         cleaner, training, held_out = self._cleaned
-        state = random_state(self.sample.seed, self.number, "select")
+        state = random_state(self.splits.seed, self.number, "select")
         fitted, training = fit_selectors(selectors, training, self.y, state)
-        encoder = Encoder(self.sample.protocol.prepare.scale).learn(training)
+        encoder = Encoder(self.splits.protocol.prepare.scale).learn(training)
         X = encoder.apply(training)
         X_held_out = encoder.apply(apply_selectors(fitted, held_out)) if held_out.rows else X[:0]
         return Prepared([("clean", cleaner), *fitted, ("encode", encoder)], X, X_held_out)

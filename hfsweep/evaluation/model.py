@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.evaluation.resampling import balance
 from hfsweep.learners.building import predict_with_score, score_kind
 from hfsweep.learners.columns import Inputs, change_estimator, has_names

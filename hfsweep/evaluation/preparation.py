@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.selectors.columns import claim_name
 
 OUTLIER_FENCE = 1.5
@@ -18,7 +18,7 @@ SKEWED = 0.5
 
 
 @dataclass(frozen=True)
-class Columns:
+class Arrays:
     """A table as plain arrays: making a data frame costs as much as fitting a small model."""
 
     arrays: dict[str, Any]
@@ -37,8 +37,8 @@ class Columns:
                 arrays[name] = np.asarray(values, float) if is_numeric else pd.Categorical(values)
         return cls(arrays, len(frame))
 
-    def take(self, rows: Array) -> "Columns":
-        return Columns({name: values[rows] for name, values in self.arrays.items()}, len(rows))
+    def take(self, rows: Array) -> "Arrays":
+        return Arrays({name: values[rows] for name, values in self.arrays.items()}, len(rows))
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -57,12 +57,12 @@ class Cleaner(TransformerMixin, BaseEstimator):
         self.bins = bins
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        return self.learn(Columns.of(X))
+        return self.learn(Arrays.of(X))
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        return self.apply(Columns.of(X)).frame
+        return self.apply(Arrays.of(X)).frame
 
-    def learn(self, columns: Columns) -> Self:
+    def learn(self, columns: Arrays) -> Self:
         self.feature_names_in_ = np.array(list(columns.arrays), dtype=object)
         self.rules_: dict[str, _Numbers | _Categories] = {}
         for name, values in columns.arrays.items():
@@ -75,9 +75,9 @@ class Cleaner(TransformerMixin, BaseEstimator):
         self.note_ = f"left out, as empty in the training rows: {', '.join(empty)}" if empty else ""
         return self
 
-    def apply(self, columns: Columns) -> Columns:
+    def apply(self, columns: Arrays) -> Arrays:
         cleaned = {name: rule.apply(columns.arrays[name]) for name, rule in self.rules_.items()}
-        return Columns(cleaned, columns.rows)
+        return Arrays(cleaned, columns.rows)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(list(self.rules_), dtype=object)
@@ -129,12 +129,12 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.scale = scale
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        return self.learn(Columns.of(X))
+        return self.learn(Arrays.of(X))
 
     def transform(self, X: pd.DataFrame) -> Array:
-        return self.apply(Columns.of(X))
+        return self.apply(Arrays.of(X))
 
-    def learn(self, columns: Columns) -> Self:
+    def learn(self, columns: Arrays) -> Self:
         self.dummies_: dict[str, tuple[pd.Index, Array]] = {}
         for name, values in columns.arrays.items():
             if isinstance(values, pd.Categorical):
@@ -153,7 +153,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.spread_ = np.where(spread > 1e-12 * np.abs(self.offset_), spread, 1.0)
         return self
 
-    def apply(self, columns: Columns) -> Array:
+    def apply(self, columns: Arrays) -> Array:
         numbers = (self._numbers(columns) - self.offset_) / self.spread_
         if not (finite := np.isfinite(numbers).all(axis=0) & np.isfinite(self.spread_)).all():
             raise ValueError(f"column {self.numeric_[finite.argmin()]!r} has missing or too large values")
@@ -170,7 +170,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         ]
         return np.array([*self.numeric_, *(claim_name(name, taken) for name in dummies)], dtype=object)
 
-    def _numbers(self, columns: Columns) -> Array:
+    def _numbers(self, columns: Arrays) -> Array:
         by_column = [columns.arrays[name] for name in self.numeric_]
         return np.reshape(by_column, (len(by_column), columns.rows)).T
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.evaluation.preparation import Cleaner, Encoder
 
 SMOTE_NEIGHBOURS = 5

@@ -9,8 +9,8 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import get_tags
 
-from hfsweep.evaluation.metrics import Array
-from hfsweep.evaluation.preparation import Columns, Encoder
+from hfsweep.arrays import Array
+from hfsweep.evaluation.preparation import Arrays, Encoder
 from hfsweep.learners.building import build_selector
 from hfsweep.learners.columns import Inputs
 from hfsweep.spec.step import Step
@@ -71,8 +71,8 @@ class Plugin(TransformerMixin, BaseEstimator):
 
 
 def fit_selectors(
-    selectors: Sequence[Step], training: Columns, y: Array, random_state: int
-) -> tuple[list[tuple[str, Any]], Columns]:
+    selectors: Sequence[Step], training: Arrays, y: Array, random_state: int
+) -> tuple[list[tuple[str, Any]], Arrays]:
     """The fitted selectors as named pipeline steps, and the training rows as they leave the last."""
     fitted = []
     for position, step in enumerate(selectors, 1):
@@ -82,14 +82,14 @@ def fit_selectors(
         if step.is_plugin:
             selector = Plugin(selector)
             np.random.seed(random_state)  # In case it draws from there.
-        training = Columns.of(selector.fit_transform(training.frame, y))
+        training = Arrays.of(selector.fit_transform(training.frame, y))
         fitted.append((f"select_{position}", selector))
     return fitted, training
 
 
-def apply_selectors(fitted: Sequence[tuple[str, Any]], columns: Columns) -> Columns:
+def apply_selectors(fitted: Sequence[tuple[str, Any]], columns: Arrays) -> Arrays:
     for _, selector in fitted:
-        columns = Columns.of(selector.transform(columns.frame))
+        columns = Arrays.of(selector.transform(columns.frame))
     return columns
 
 

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.spec.protocol import Validation
 
 

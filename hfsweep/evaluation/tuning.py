@@ -12,7 +12,7 @@ from optuna.trial import TrialState
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from hfsweep.evaluation.metrics import LOSSES, Array, one_metric
+from hfsweep.arrays import Array
 from hfsweep.evaluation.model import fit_learner
 from hfsweep.evaluation.rungs import Rung, rungs_of
 from hfsweep.learners import learner_record, search_space
@@ -28,6 +28,7 @@ from hfsweep.learners.building import (
 from hfsweep.learners.columns import changed_params
 from hfsweep.learners.parts import rebalances
 from hfsweep.learners.record import Problem
+from hfsweep.outcomes.metrics import LOSSES, one_metric
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Choices, Range, Step
 
@@ -78,7 +79,7 @@ class Search:
         self.size_name, self.default_size = self.record.size or ("", 1)
         # A range of sizes is not sampled: each trial reads them all from one fit.
         sizes = self.space.get(self.size_name) if self.record.shortcut else None
-        self.sizes = _ladder(sizes) if sizes else []
+        self.sizes = _rising_sizes(sizes) if sizes else []
         if self.sizes:
             del self.space[self.size_name]
         self._curves: dict[tuple[str, int], Array] = {}
@@ -171,7 +172,7 @@ def _has_stalled(values: list[float], gain: float) -> bool:
     return bool(earlier) and max(recent) < max(earlier) + gain and len(set(values)) > 1
 
 
-def _ladder(sizes: Range | Choices) -> list[int]:
+def _rising_sizes(sizes: Range | Choices) -> list[int]:
     if isinstance(sizes, Choices):
         return sorted(set(sizes.extremes))
     steps = math.ceil(math.log(sizes.high / sizes.low, SIZE_GROWTH))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 
 if TYPE_CHECKING:
     from hfsweep.spec.protocol import Recipe
@@ -46,7 +46,7 @@ class FoldResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Attempt:
     cell_id: str
     fold: int
     seconds: float

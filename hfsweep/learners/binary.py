@@ -13,8 +13,7 @@ from sklearn.utils import Tags, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from hfsweep.arrays import Floats, Mask
 
 DISTANCES_AT_ONCE = 1_000_000
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from hfsweep.evaluation.metrics import RANK_METRICS, Array
+from hfsweep.arrays import Array
 from hfsweep.learners.record import Problem
+from hfsweep.outcomes.metrics import RANK_METRICS
 
 # LightGBM's parameters that leave its binned data as it is.
 LIGHTGBM_TREE_PARAMETERS = {

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.learners import learner_class, learner_record
 from hfsweep.learners.columns import change_estimator
 from hfsweep.learners.record import Problem

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils._param_validation import Interval
 
-from hfsweep.learners.binary import Floats, LogOddsClassifier, Mask
+from hfsweep.arrays import Floats, Mask
+from hfsweep.learners.binary import LogOddsClassifier
 
 Singles = NDArray[np.float32]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.learners.boosters import LIGHTGBM_DEFAULTS, lightgbm_rounds
 from hfsweep.learners.record import Problem
 

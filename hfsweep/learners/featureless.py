@@ -7,7 +7,7 @@ from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 
 
 class Featureless(ClassifierMixin, BaseEstimator):

@@ -8,7 +8,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 from sklearn.utils._param_validation import Interval
 
-from hfsweep.learners.binary import Floats, LogOddsClassifier, Mask, squared_distances
+from hfsweep.arrays import Floats, Mask
+from hfsweep.learners.binary import LogOddsClassifier, squared_distances
 
 NARROWEST = 1e-12  # σ² of a prototype that shares its place with a row of the other class
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.spec.step import Space
 
 LONGEST_STRIDE = 5

@@ -8,7 +8,8 @@ from scipy.special import expit
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
-from hfsweep.learners.binary import Floats, LogOddsClassifier, Mask
+from hfsweep.arrays import Floats, Mask
+from hfsweep.learners.binary import LogOddsClassifier
 
 FIRST_STEP, SMALLEST_STEP, LARGEST_STEP = 0.1, 1e-6, 50.0
 GROW, SHRINK = 1.2, 0.5

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hfsweep.evaluation.metrics import Array
+from hfsweep.arrays import Array
 from hfsweep.learners.record import Problem
 
 SHARED_NEIGHBOURS = 51

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.svm import SVC
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from hfsweep.learners.binary import BinaryClassifier, Floats, Mask, squared_distances
+from hfsweep.arrays import Floats, Mask
+from hfsweep.learners.binary import BinaryClassifier, squared_distances
 
 TIE_BREAK = 1e-6  # the share of f(x) in a score that the vote decides
 

@@ -7,10 +7,10 @@ import numpy as np
 from hfsweep.data import Dataset
 from hfsweep.data.guards.questions import found
 from hfsweep.errors import InputError, unknown
-from hfsweep.evaluation.folds import Sample
-from hfsweep.evaluation.metrics import LOSSES
+from hfsweep.evaluation.folds import Splits
 from hfsweep.learners import learner_record
 from hfsweep.learners.building import build_learner, build_selector, score_kind
+from hfsweep.outcomes.metrics import LOSSES
 from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.costs import fold_cost, training_rows
 from hfsweep.spec.protocol import MAX_FOLDS, Protocol, Recipe
@@ -20,43 +20,43 @@ SLOW_FIT_SECONDS = 10
 
 
 def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
-    sample = Sample(dataset, protocol, leaks, seed)
+    splits = Splits(dataset, protocol, leaks, seed)
     validation, name = protocol.validation, dataset.name
-    units = np.arange(len(sample.y)) if sample.groups is None else sample.groups
-    unit = "rows" if sample.groups is None else "independent patients"
+    units = np.arange(len(splits.y)) if splits.groups is None else splits.groups
+    unit = "rows" if splits.groups is None else "independent patients"
 
     def class_sizes(rows: np.ndarray | slice) -> list[int]:
-        return [len(np.unique(units[rows][sample.y[rows] == label])) for label in (0, 1)]
+        return [len(np.unique(units[rows][splits.y[rows] == label])) for label in (0, 1)]
 
     sizes = class_sizes(slice(None))
     most = max(sizes) if validation.stratify else len(np.unique(units))
     if validation.folds and validation.folds > most:
         raise InputError(f"{name} has {unit} for at most {most} folds", "validation", "folds")
-    if sample.sites is not None:
-        if blank := int((sample.sites < 0).sum()):
+    if splits.sites is not None:
+        if blank := int((splits.sites < 0).sum()):
             raise InputError(
                 f"{validation.by!r} is blank in {blank} rows of {name}; keep the others with `where`",
                 "validation",
                 "by",
             )
-        if not 2 <= sample.sites.max() + 1 <= MAX_FOLDS:
+        if not 2 <= splits.sites.max() + 1 <= MAX_FOLDS:
             raise InputError(
                 f"{validation.by!r} needs 2 to {MAX_FOLDS:,} values in {name}, one for each fold",
                 "validation",
                 "by",
             )
     try:
-        folds = range(len(sample.held_out))
+        folds = range(len(splits.held_out))
     except ValueError as error:
         raise InputError(f"{name} cannot be split this way: {error}", "validation") from None
-    if min(map(len, sample.held_out)) == 0:
+    if min(map(len, splits.held_out)) == 0:
         raise InputError(f"{name} has too few {unit} to hold any out; raise `test_size`", "validation")
 
     looks_inside = protocol.tuning or protocol.learns_decision
     needed = protocol.inner_folds if looks_inside else 1
-    if min(sizes) - max(map(len, sample.held_out)) >= needed:
+    if min(sizes) - max(map(len, splits.held_out)) >= needed:
         return
-    fewest = min(min(class_sizes(sample.fold(number).train)) for number in folds)
+    fewest = min(min(class_sizes(splits.fold(number).train)) for number in folds)
     if fewest < needed:
         remedy = f"`tuning: {{folds: {fewest}}}` or " if fewest >= 2 else ""
         raise InputError(

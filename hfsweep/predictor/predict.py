@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from rich.console import Console
 
+from hfsweep.arrays import Mask
 from hfsweep.data import Dataset
-from hfsweep.data.cohort import layout_hint, read_other, unfamiliar, with_columns
 from hfsweep.data.describe import plain
 from hfsweep.data.guards.questions import found
 from hfsweep.data.guards.units import refuse_other_units, scales_of
-from hfsweep.data.spelling import Mask
-from hfsweep.data.table import Table
-from hfsweep.data.unusable import names_an_identifier
+from hfsweep.data.guards.unusable import names_an_identifier
+from hfsweep.data.reading.new_rows import layout_hint, read_features, read_other, unfamiliar
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError
 from hfsweep.learners.parts import rebalances
 from hfsweep.predictor.choice import choose
@@ -59,10 +59,10 @@ def predict_file(
     out = out or default_output(file)
     check_output(out, [file, *_files_of(run)])
     known = features_of(chosen, data)
-    names = list(known.columns)
+    columns = [data.columns[name] for name in known.columns]
     with layout_hint("For `predict`, that is the option --{key}."):
-        table = with_columns(read_other(file, layout, data, spec), names, data.unnamed, data.labels.target)
-        features = pd.DataFrame({name: data.columns[name].read(table) for name in names})
+        table = read_other(file, layout, data, spec)
+        table, features = read_features(table, columns, data.unnamed, data.labels.target)
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
     refuse_other_units(features, scales_of(known), same_units, table.source, "add --same-units COLUMN")
@@ -154,7 +154,7 @@ def _joined(flags: dict[str, Mask], size: int) -> "pd.Series[Any]":
     return pd.Series(joined, dtype="str").str.removeprefix("; ")
 
 
-def _identifiers(table: Table, data: Dataset, taken: set[str]) -> dict[str, Any]:
+def _identifiers(table: TextTable, data: Dataset, taken: set[str]) -> dict[str, Any]:
     """Those of the training data, and any that only the new file has."""
     return {
         claim_name(name, taken): pd.Series(cells.text(), dtype="str")

@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
-from hfsweep.data.cohort import with_columns
-from hfsweep.data.columns import Column
-from hfsweep.data.files import read_frame
 from hfsweep.data.guards.units import Scale, refuse_other_units, scales_of
+from hfsweep.data.reading.columns import Column
+from hfsweep.data.reading.files import read_frame
+from hfsweep.data.reading.new_rows import read_features
 from hfsweep.errors import InputError
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.training import features_of, fit, manifest_entry, software_caution, training_data
@@ -53,9 +53,7 @@ class FrameReader(TransformerMixin, BaseEstimator):
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):
             raise InputError(f"the model takes a data frame with named columns, not a {type(X).__name__}.")
-        names = [column.name for column in self.columns]
-        table = with_columns(read_frame(X), names, self.unnamed, self.target)
-        features = pd.DataFrame({column.name: column.read(table) for column in self.columns})
+        table, features = read_features(read_frame(X), self.columns, self.unnamed, self.target)
         for name, certain in self.none_is_certain.items():
             empty = np.asarray(table[name].text()) == ""
             if empty.any() and NONE not in features[name].cat.categories:

@@ -12,8 +12,8 @@ from sklearn.pipeline import Pipeline
 
 from hfsweep.data import Dataset, load
 from hfsweep.data.copies import patterns
-from hfsweep.data.files import FRAME
-from hfsweep.data.source import with_defaults
+from hfsweep.data.reading.files import FRAME
+from hfsweep.data.reading.source import with_defaults
 from hfsweep.errors import InputError
 from hfsweep.evaluation.fitting import fit_all_rows, one_quiet_thread
 from hfsweep.predictor.recipes import recipe_of

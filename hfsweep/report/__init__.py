@@ -1,6 +1,6 @@
 """A run for its readers: `render` makes the report, and `terminal` prints a run's ending.
 
-study (the analyses) → sections → document → formats (HTML and Markdown). No statistic is computed here.
+view (the analyses) → sections → document → formats (HTML and Markdown). No statistic is computed here.
 """
 
 from typing import TYPE_CHECKING
@@ -14,6 +14,6 @@ def render(run: "Run") -> dict[str, bytes]:
     # Imported here, so that commands which draw nothing do not wait for Matplotlib.
     from hfsweep.report.formats import to_files
     from hfsweep.report.outline import compose
-    from hfsweep.report.study import Study
+    from hfsweep.report.view import RunView
 
-    return to_files(compose(Study(run)))
+    return to_files(compose(RunView(run)))

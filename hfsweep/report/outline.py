@@ -6,12 +6,12 @@ from hfsweep.report.sections.findings import findings_section
 from hfsweep.report.sections.gaps import gaps_section
 from hfsweep.report.sections.methods import methods_section, provenance_section
 from hfsweep.report.sections.papers import papers_section
-from hfsweep.report.study import Study
+from hfsweep.report.view import RunView
 from hfsweep.report.wording import counted
 
 
-def compose(study: Study) -> Document:
-    manifest, cells = study.manifest, study.run.cells
+def compose(view: RunView) -> Document:
+    manifest, cells = view.manifest, view.run.cells
     scope = [
         counted(cells["dataset"].nunique(), "data set"),
         *([counted(len(manifest["papers"]), "paper")] if manifest["papers"] else []),
@@ -20,11 +20,11 @@ def compose(study: Study) -> Document:
         f"run on {manifest['started_at'][:10]} with hfsweep {manifest['versions']['hfsweep']}",
     ]
     sections = [
-        findings_section(study),
-        *([papers_section(study)] if manifest["papers"] else []),
-        datasets_section(study),
-        gaps_section(study),
-        methods_section(study),
-        provenance_section(study),
+        findings_section(view),
+        *([papers_section(view)] if manifest["papers"] else []),
+        datasets_section(view),
+        gaps_section(view),
+        methods_section(view),
+        provenance_section(view),
     ]
     return Document(manifest["name"], " · ".join(scope), sections)

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc
 
+from hfsweep.arrays import Floats
 from hfsweep.errors import InputError
-from hfsweep.selectors.columns import Columns, Floats, Integers
+from hfsweep.selectors.columns import Integers, Numbers
 
 MAX_PAIRED_COLUMNS = 25_000
 BLOCK = 256  # columns correlated at once, so that memory does not grow with the square of the width
@@ -54,7 +55,7 @@ def level_codes(values: Floats) -> Integers:
     return codes
 
 
-def against_outcome(columns: Columns, outcome: Integers, bins: int) -> Contingency:
+def against_outcome(columns: Numbers, outcome: Integers, bins: int) -> Contingency:
     """Test each column against the outcome, with numeric ones cut into `bins` groups of about equal size."""
     codes = level_codes(columns.values)
     for position in np.flatnonzero(~columns.categorical & (codes.max(axis=0) >= bins)):
@@ -84,7 +85,7 @@ def pairwise_correlation(values: Floats) -> Iterator[tuple[int, Floats]]:
             yield start + offset, row[offset + 1 :]
 
 
-def check_pairable(columns: Columns) -> None:
+def check_pairable(columns: Numbers) -> None:
     if len(columns.names) > MAX_PAIRED_COLUMNS:
         raise InputError(
             f"{len(columns.names):,} columns are too many to compare in pairs; the limit is "

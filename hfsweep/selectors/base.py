@@ -13,7 +13,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import validate_data
 
 from hfsweep.errors import InputError
-from hfsweep.selectors.columns import Columns, Integers
+from hfsweep.selectors.columns import Integers, Numbers
 
 
 class Selector(TransformerMixin, BaseEstimator, ABC):
@@ -26,7 +26,7 @@ class Selector(TransformerMixin, BaseEstimator, ABC):
     sources_: dict[str, list[str]]
 
     @abstractmethod
-    def _fit(self, columns: Columns, y: Any) -> None:
+    def _fit(self, columns: Numbers, y: Any) -> None:
         """Learn from the training rows and set `sources_`."""
 
     @abstractmethod
@@ -35,7 +35,7 @@ class Selector(TransformerMixin, BaseEstimator, ABC):
 
     def fit(self, X: pd.DataFrame | ArrayLike, y: ArrayLike | None = None) -> Self:
         self._validate_params()
-        columns = Columns.of(self._frame(X, reset=True))
+        columns = Numbers.of(self._frame(X, reset=True))
         if not len(columns.values):
             raise InputError(f"{type(self).__name__} needs at least one training row.")
         if not (finite := np.isfinite(columns.values).all(axis=0)).all():
@@ -82,10 +82,10 @@ class Filter(Selector):
     """A selector that keeps some of the columns, unchanged and in their order."""
 
     @abstractmethod
-    def _choose(self, columns: Columns, y: Any) -> Iterable[int]:
+    def _choose(self, columns: Numbers, y: Any) -> Iterable[int]:
         """Return the positions of the columns to keep."""
 
-    def _fit(self, columns: Columns, y: Any) -> None:
+    def _fit(self, columns: Numbers, y: Any) -> None:
         self.kept_ = sorted(int(position) for position in self._choose(columns, y))
         self.sources_ = {columns.names[position]: [columns.names[position]] for position in self.kept_}
 
@@ -102,7 +102,7 @@ class Supervised(BaseEstimator):
         return tags
 
 
-def class_codes(y: ArrayLike | None, columns: Columns) -> Integers:
+def class_codes(y: ArrayLike | None, columns: Numbers) -> Integers:
     """Number the classes from 0."""
     labels = np.asarray(y)
     if labels.shape != columns.values.shape[:1]:

@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils._param_validation import Interval
 
+from hfsweep.arrays import Floats
 from hfsweep.selectors.base import Filter, Supervised, class_codes
-from hfsweep.selectors.columns import Columns, Floats, Integers
+from hfsweep.selectors.columns import Integers, Numbers
 
 BAG_SHARE = 0.632  # the share of the rows that a bootstrap sample holds
 MAX_BAG_ROWS = 5_000
@@ -49,7 +50,7 @@ class Boruta(Supervised, Filter):
         self.tentative = tentative
         self.random_state = random_state
 
-    def _choose(self, columns: Columns, y: Any) -> Integers:
+    def _choose(self, columns: Numbers, y: Any) -> Integers:
         outcome, varying = class_codes(y, columns), np.flatnonzero(columns.varying)
         scores, kept = np.zeros(len(columns.names)), varying[:0]
         self.n_iter_ = 0

@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
+from hfsweep.arrays import Floats
 from hfsweep.selectors.association import against_outcome
 from hfsweep.selectors.base import Filter, Supervised, class_codes
-from hfsweep.selectors.columns import Columns, Floats, Integers
+from hfsweep.selectors.columns import Integers, Numbers
 
 
 class Chi2(Supervised, Filter):
@@ -30,7 +31,7 @@ class Chi2(Supervised, Filter):
         self.test = test
         self.bins = bins
 
-    def _choose(self, columns: Columns, y: Any) -> Integers:
+    def _choose(self, columns: Numbers, y: Any) -> Integers:
         outcome = class_codes(y, columns)
         if self.test == "contingency":
             tests = against_outcome(columns, outcome, self.bins)

@@ -8,18 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hfsweep.arrays import Floats, Mask
 from hfsweep.errors import InputError
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 MAX_GENERATED_COLUMNS = 2_000
 MAX_VALUES = 250_000_000  # rows × columns of a widened table: 2 GB
 
 
 @dataclass(frozen=True)
-class Columns:
+class Numbers:
     """Every column as numbers. A category is itself if it is a number, else its position among the others."""
 
     names: list[str]

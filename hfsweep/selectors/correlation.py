@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils._param_validation import Interval
 
+from hfsweep.arrays import Mask
 from hfsweep.selectors.association import check_pairable, pairwise_contingency, pairwise_correlation
 from hfsweep.selectors.base import Filter
-from hfsweep.selectors.columns import Columns, Mask
+from hfsweep.selectors.columns import Numbers
 
 
 class CorrelationFilter(Filter):
@@ -26,7 +27,7 @@ class CorrelationFilter(Filter):
     def __init__(self, threshold: float = 0.5) -> None:
         self.threshold = threshold
 
-    def _choose(self, columns: Columns, y: Any) -> Iterator[int]:
+    def _choose(self, columns: Numbers, y: Any) -> Iterator[int]:
         links = self._links(columns)
         counts = links.sum(axis=1)
         undecided = np.ones(len(links), dtype=bool)
@@ -37,7 +38,7 @@ class CorrelationFilter(Filter):
             undecided[decided] = False
             counts -= links[decided].sum(axis=0)
 
-    def _links(self, columns: Columns) -> Mask:
+    def _links(self, columns: Numbers) -> Mask:
         check_pairable(columns)
         is_nominal = columns.categorical & ~columns.yes_no
         varying = columns.varying

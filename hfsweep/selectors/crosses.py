@@ -10,10 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils._param_validation import Interval
 
+from hfsweep.arrays import Floats
 from hfsweep.errors import InputError
 from hfsweep.selectors.association import against_outcome
 from hfsweep.selectors.base import Selector, Supervised, class_codes
-from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Columns, Floats, check_size, claim_name, numbered
+from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Numbers, check_size, claim_name, numbered
 
 FEW_VALUES = 10  # a numeric column with no more than these is crossed as it is
 BANDS = 5  # about as many bands span the middle 90% of any other
@@ -59,7 +60,7 @@ class Crosses(Supervised, Selector):
         named = [*self._given_widths(), *(self.left or ()), *(self.right or ())]
         return list(dict.fromkeys(map(str, named)))
 
-    def _fit(self, columns: Columns, y: Any) -> None:
+    def _fit(self, columns: Numbers, y: Any) -> None:
         names = columns.names
         # An earlier selector, or closing a leak, may have removed a column that the parameters name.
         if absent := sorted(set(self.columns_named()) - set(names)):
@@ -87,7 +88,7 @@ class Crosses(Supervised, Selector):
             self.sources_[cross] = [names[at] for at in pair]
 
     def _transform(self, frame: pd.DataFrame) -> pd.DataFrame:
-        banded = self._band(Columns.of(frame, self.categories_).values)
+        banded = self._band(Numbers.of(frame, self.categories_).values)
         added = [banded[position] for position in self.widths_]
         for seen, keys in zip(self.combinations_, self._keys(banded), strict=True):
             added.append(_rank(keys, seen).clip(0, len(seen) - 1))
@@ -117,7 +118,7 @@ class Crosses(Supervised, Selector):
                 raise InputError(f"the width of {name!r} must be a number above 0, not {width!r}.", "widths")
         return {str(name): width for name, width in (self.widths or {}).items()}
 
-    def _widths(self, columns: Columns) -> dict[int, float]:
+    def _widths(self, columns: Numbers) -> dict[int, float]:
         given, crossed = self._given_widths(), {position for pair in self.pairs_ for position in pair}
         widths = {}
         for position, (name, values) in enumerate(zip(columns.names, columns.values.T, strict=True)):

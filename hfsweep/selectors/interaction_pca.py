@@ -9,9 +9,10 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.utils._param_validation import Interval
 
+from hfsweep.arrays import Floats
 from hfsweep.selectors.association import check_pairable, pairwise_contingency, pairwise_correlation
 from hfsweep.selectors.base import Selector
-from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Columns, Floats, Integers, check_size, claim_name
+from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Integers, Numbers, check_size, claim_name
 
 Pair = tuple[int, int]
 
@@ -41,7 +42,7 @@ class InteractionPCA(Selector):
         self.categorical_pairs = categorical_pairs
         self.alpha = alpha
 
-    def _fit(self, columns: Columns, y: Any) -> None:
+    def _fit(self, columns: Numbers, y: Any) -> None:
         check_pairable(columns)
         varying, discrete = columns.varying, columns.categorical | columns.yes_no
         pairs = [
@@ -63,7 +64,7 @@ class InteractionPCA(Selector):
         self.sources_ = {claim_name(f"pc{n + 1}", taken): used for n in range(len(self.components_))}
 
     def _transform(self, frame: pd.DataFrame) -> pd.DataFrame:
-        standard = (self._widen(Columns.of(frame, self.categories_).values) - self.mean_) / self.scale_
+        standard = (self._widen(Numbers.of(frame, self.categories_).values) - self.mean_) / self.scale_
         standard[np.isnan(standard)] = 0  # a category unseen in training counts as the average one
         return pd.DataFrame(standard @ self.components_.T, index=frame.index, columns=list(self.sources_))
 

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
 
 from hfsweep.errors import InputError
-from hfsweep.spec.model import Listed, Model
+from hfsweep.spec.settings import Listed, Settings
 
 
 def _as_name(given: Any) -> Any:
@@ -28,7 +28,7 @@ Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], Listed]
 
 
-class Bounds(Model):
+class Bounds(Settings):
     """Both ends are included."""
 
     low: float | None = None
@@ -38,7 +38,7 @@ class Bounds(Model):
 Condition = Literal["whole", "present"] | Bounds | list[Value]
 
 
-class Layout(Model):
+class Layout(Settings):
     """How a file is written. What is not given is found from the file."""
 
     header: StrictBool | Annotated[int, Field(ge=1)] | list[Name] | None = None
@@ -73,7 +73,7 @@ class Cohort(Layout):
     same_units: Names = Field(default=[])
 
 
-class Group(Model):
+class Group(Settings):
     """The patient is a column's value, or the part of it that the pattern's brackets mark."""
 
     column: Name

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
 from hfsweep.errors import InputError, unknown
-from hfsweep.evaluation.metrics import METRICS
-from hfsweep.spec.model import Model
+from hfsweep.outcomes.metrics import METRICS
+from hfsweep.spec.settings import Settings
 from hfsweep.spec.step import Step
 
 Leak = Literal[
@@ -33,7 +33,7 @@ def _known(metric: str) -> str:
 Metric = Annotated[str, AfterValidator(_known)]
 
 
-class Prepare(Model):
+class Prepare(Settings):
     impute: Literal["median", "mean"] = "median"
     scale: Literal["standard", "minmax", "none"] = "standard"
     outliers: Literal["keep", "replace"] = "keep"
@@ -54,7 +54,7 @@ class Prepare(Model):
         return bins
 
 
-class Validation(Model):
+class Validation(Settings):
     folds: Annotated[StrictInt, Field(ge=2, le=MAX_FOLDS)] | None = None
     test_size: Share | None = None
     by: str | None = None
@@ -71,18 +71,18 @@ class Validation(Model):
         return given if schemes else {**given, "folds": 5}
 
 
-class Tuning(Model):
+class Tuning(Settings):
     trials: Annotated[StrictInt, Field(ge=1, le=MAX_TRIALS)] = 30
     folds: Annotated[StrictInt, Field(ge=2, le=100)] = 3
     metric: Metric | None = None
     """Where the sweep gives none, planning chooses one for each learner."""
 
 
-class Sensitivity(Model):
+class Sensitivity(Settings):
     sensitivity: Annotated[float, Field(gt=0, le=1)]
 
 
-class Protocol(Model):
+class Protocol(Settings):
     prepare: Prepare = Prepare()
     resample: Resample = "none"
     validation: Validation = Validation()

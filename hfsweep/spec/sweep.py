@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
 from hfsweep.errors import InputError, unknown
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 from hfsweep.spec.dataset import DatasetSpec
-from hfsweep.spec.model import Listed, Model
 from hfsweep.spec.protocol import LEAKS, Leak, Metric, Protocol
+from hfsweep.spec.settings import Listed, Settings
 
 MAX_CELLS = 1_000_000
 PRINTED_FIGURE = re.compile(r"-?(\d+\.?\d*|\.\d+) ?%?")
@@ -80,7 +80,7 @@ class Grid(Protocol):
                 raise InputError(f"`{key}` is missing or empty", key)
 
 
-class PaperUse(Model):
+class PaperUse(Settings):
     name: Text
     experiments: Annotated[list[Text], Listed, Field(min_length=1)] | None = None
     seeds: Seeds | None = None
@@ -120,7 +120,7 @@ class Sweep(Grid):
         return self
 
 
-class Claim(Model):
+class Claim(Settings):
     """One row of a paper's table. Its metrics are written beside the other keys."""
 
     source: Text
@@ -190,7 +190,7 @@ class Experiment(Grid):
         return self
 
 
-class Paper(Model):
+class Paper(Settings):
     name: Name
     title: str = ""
     citation: str = ""

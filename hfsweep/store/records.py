@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hfsweep.evaluation.metrics import METRICS, Array, cell_metrics, confusion
+from hfsweep.arrays import Array
 from hfsweep.evaluation.units import NO_ROW, FinishedCell
+from hfsweep.outcomes.metrics import METRICS, cell_metrics, confusion
 
 FORMAT_VERSION = 1
 COUNTS = ("tp", "fp", "fn", "tn")

@@ -13,7 +13,7 @@ from hfsweep.analysis import predictions
 from hfsweep.analysis.external import external_intervals
 from hfsweep.analysis.intervals import candidate_intervals, limits, wilson
 from hfsweep.analysis.summary import summarize
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 

@@ -7,8 +7,8 @@ import pytest
 
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation import metrics
-from hfsweep.evaluation.metrics import cell_metrics, has_curves, ranked_together
+from hfsweep.outcomes import metrics
+from hfsweep.outcomes.metrics import cell_metrics, has_curves, ranked_together
 
 
 def random_cell(rng, rows, folds=1, digits=9, prevalence=0.4, kind="probability"):

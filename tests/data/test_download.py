@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pooch
 import pytest
 
-from hfsweep.data.download import Download
+from hfsweep.data.catalogue.download import Download
 from hfsweep.errors import InputError
 
 CONTENT = b"age,died\n50,1\n"

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from data_files import load_file, load_frame, ward
 
-from hfsweep.data.files import read_frame
+from hfsweep.data.reading.files import read_frame
 from hfsweep.errors import InputError
 
 WARD = ward()

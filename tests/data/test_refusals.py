@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from hfsweep.data import limits
+from hfsweep.data.reading import limits
 from hfsweep.errors import InputError
 
 TEXT = ward().to_csv(index=False, lineterminator="\n")

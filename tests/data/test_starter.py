@@ -8,7 +8,7 @@ from rich.console import Console
 
 from hfsweep.errors import InputError
 from hfsweep.plan import make_plan
-from hfsweep.starter import write_starter
+from hfsweep.plan.starter import write_starter
 
 
 @pytest.fixture(autouse=True)

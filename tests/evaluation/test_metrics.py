@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_va
 
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.evaluation.metrics import METRICS, cell_metrics, one_metric
+from hfsweep.outcomes.metrics import METRICS, cell_metrics, one_metric
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 scores = st.one_of(st.sampled_from([0.0, 0.25, 0.5, 1.0]), st.floats(0, 1))

@@ -22,7 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 from support import run_inline, toy_frame
 from xgboost import XGBClassifier
 
-from hfsweep.evaluation.folds import Sample
+from hfsweep.evaluation.folds import Splits
 from hfsweep.plan import make_plan
 
 pytestmark = pytest.mark.filterwarnings(
@@ -162,7 +162,7 @@ def test_preparing_before_the_split_is_just_that(tmp_path):
 
 def test_a_prepared_fold_equals_scikit_learns_to_the_last_bit():
     (candidate,) = make_plan(sweep()).candidates
-    sample = Sample(candidate.dataset, candidate.recipe.protocol, (), SEED)
+    sample = Splits(candidate.dataset, candidate.recipe.protocol, (), SEED)
     for fold in map(sample.fold, range(3)):
         ours, theirs = fold.prepared(()), preparation().fit(X.iloc[fold.train])
         np.testing.assert_array_equal(ours.X, theirs.transform(X.iloc[fold.train]))

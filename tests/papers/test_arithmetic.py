@@ -14,7 +14,7 @@ from hfsweep.analysis.arithmetic import possible, possible_at_any_size, shared_t
 from hfsweep.analysis.possible import Row, check_rows
 from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.readings import USUAL, Reading
-from hfsweep.evaluation.metrics import COUNT_METRICS
+from hfsweep.outcomes.metrics import COUNT_METRICS
 
 FOUR = ("accuracy", "precision", "recall", "f1")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -46,10 +46,10 @@ def test_whatever_a_cell_runs_is_in_the_key():
     batches, ran = make_batches(plan.candidates, set(plan.tables["cells"].cell_id)), set()
     sys.setprofile(lambda frame, *_: ran.add(frame.f_code.co_filename))
     try:
-        outcomes = [outcome for batch in batches for outcome in evaluate(plan.datasets[0], batch)]
+        attempts = [attempt for batch in batches for attempt in evaluate(plan.datasets[0], batch)]
     finally:
         sys.setprofile(None)
-    assert {outcome.error for outcome in outcomes} == {None}
+    assert {attempt.error for attempt in attempts} == {None}
     ours = {file for file in map(Path, ran) if file.is_relative_to(PACKAGE)}
     assert PACKAGE / "spec/grid.py" in ours
     assert ours <= IN_THE_KEY

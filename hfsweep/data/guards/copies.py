@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import connected, patterns
 from hfsweep.data.guards.near_copies import TWIN_ROWS, TWIN_SHARE, near_copies
 from hfsweep.data.guards.ranks import Ranks, most_varied, some_rows
-from hfsweep.data.spelling import Codes, Mask
 
 FEW_PATTERNS = 100
 COARSE = 0.05

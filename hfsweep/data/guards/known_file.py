@@ -3,10 +3,10 @@
 import numpy as np
 
 from hfsweep.data.catalogue import CATALOGUE, BuiltIn
-from hfsweep.data.table import Table
+from hfsweep.data.reading.table import TextTable
 
 
-def known_file(table: Table) -> tuple[BuiltIn, dict[str, str]] | None:
+def known_file(table: TextTable) -> tuple[BuiltIn, dict[str, str]] | None:
     """The built-in set, and the file's names for the columns by which it is known."""
     for entry in CATALOGUE.values():
         rows, totals = entry.signature

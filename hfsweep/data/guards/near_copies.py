@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hfsweep.arrays import Codes, Floats
 from hfsweep.data.guards.ranks import Ranks, some_rows
-from hfsweep.data.spelling import Codes, Floats
 
 FEWEST_ROWS = 20
 NEARNESS = 3

@@ -3,14 +3,16 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from hfsweep.arrays import Mask
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.guards.patients import patient_keys, same_patient, tells_patients
-from hfsweep.data.spelling import Mask
-from hfsweep.data.table import Table
+from hfsweep.data.reading.table import TextTable
 from hfsweep.spec.dataset import DatasetSpec, Group
 
 
-def shared_identifiers(dataset: Dataset, known: Table, other: Table, spec: DatasetSpec) -> dict[str, Mask]:
+def shared_identifiers(
+    dataset: Dataset, known: TextTable, other: TextTable, spec: DatasetSpec
+) -> dict[str, Mask]:
     """For each column that tells patients apart, the other table's rows with a known value."""
     keys = [Group(column=name) for name in dataset.identifiers]
     keys = [key for key in keys if tells_patients(key.column, same_patient(known, key, spec))]

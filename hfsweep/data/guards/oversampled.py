@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from hfsweep.arrays import Codes, Floats
 from hfsweep.data.guards.ranks import Ranks, most_varied, some_rows
-from hfsweep.data.spelling import Codes, Floats
 
 CLASSES = "negative", "positive"
 MEASURED = 10

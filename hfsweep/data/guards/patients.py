@@ -7,12 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hfsweep.data import unusable
+from hfsweep.arrays import Codes, Floats
 from hfsweep.data.copies import patterns
+from hfsweep.data.guards import unusable
 from hfsweep.data.guards.ranks import Ranks, most_varied, some_rows
-from hfsweep.data.layout import UNNAMED
-from hfsweep.data.spelling import Codes, Floats, Text
-from hfsweep.data.table import Cells, Table
+from hfsweep.data.reading.layout import UNNAMED
+from hfsweep.data.reading.spelling import Text
+from hfsweep.data.reading.table import TextColumn, TextTable
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec, Group
 
@@ -27,7 +28,7 @@ FEWEST_PATIENTS = 8
 ALIKE, SURELY_ALIKE, STANDARD_ERRORS = 0.68, 0.9, 4.5
 
 
-def same_patient(table: Table, group: Group, spec: DatasetSpec) -> Codes:
+def same_patient(table: TextTable, group: Group, spec: DatasetSpec) -> Codes:
     """Equal codes for rows of one patient. A row with no identifier stands alone."""
     cells = table[group.column]
     codes = np.asarray(pc.dictionary_encode(patient_keys(cells, group.pattern)).indices)[cells.codes]
@@ -35,7 +36,7 @@ def same_patient(table: Table, group: Group, spec: DatasetSpec) -> Codes:
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
 
 
-def patient_keys(cells: Cells, pattern: str | None) -> Text:
+def patient_keys(cells: TextColumn, pattern: str | None) -> Text:
     """For each level, a text that is equal for p07 and P07, or 007 and 7.0. The pattern may miss some."""
     keys = cells.levels
     if pattern:
@@ -46,7 +47,7 @@ def patient_keys(cells: Cells, pattern: str | None) -> Text:
     return pc.replace_substring_regex(pc.utf8_lower(keys), r"^0*([0-9]+)(\.0+)?$", r"\1")
 
 
-def check_pattern(table: Table, group: Group) -> None:
+def check_pattern(table: TextTable, group: Group) -> None:
     cells = table[group.column]
     patient_keys(cells, group.pattern)
     if not pc.any(pc.match_substring_regex(cells.levels, group.pattern or "")).as_py():
@@ -64,7 +65,11 @@ def _is_personal(name: str) -> bool:
 
 
 def find_group(
-    table: Table, features: pd.DataFrame, spec: DatasetSpec, identifiers: Sequence[str], others: Sequence[str]
+    table: TextTable,
+    features: pd.DataFrame,
+    spec: DatasetSpec,
+    identifiers: Sequence[str],
+    others: Sequence[str],
 ) -> Group | None:
     """By its name; else by how alike its rows are; else the repeating identifier that holds most together.
 
@@ -88,7 +93,11 @@ def find_group(
 
 
 def _alike(
-    table: Table, features: pd.DataFrame, spec: DatasetSpec, identifiers: Sequence[str], others: Sequence[str]
+    table: TextTable,
+    features: pd.DataFrame,
+    spec: DatasetSpec,
+    identifiers: Sequence[str],
+    others: Sequence[str],
 ) -> Iterator[tuple[float, int, Group]]:
     """The groupings whose rows are alike as one patient's are: how alike, and how many patients."""
     # A sample of this size holds about as many pairs of visits whatever the file's length.
@@ -106,7 +115,7 @@ def _alike(
             continue
         if is_measured and not (np.diff(numbers) >= 0).all():
             continue
-        part = Table({name: cells.take(in_sample)}, table.lines[sample], table.source)
+        part = TextTable({name: cells.take(in_sample)}, table.lines[sample], table.source)
         for pattern in (None, *((*KEY_PARTS, *LAST_DIGITS) if is_key else ())):
             group = Group(column=name, pattern=pattern)
             order = None if pattern else part[name].point_numbers[part[name].codes]
@@ -157,7 +166,7 @@ def _looks_measured(numbers: Floats) -> bool:
     return bool(could_be_vital_sign and (distinct > 0.3 * (high - low) or middle_half < 0.42))
 
 
-def _counts_visits(cells: Cells, digits: int) -> bool:
+def _counts_visits(cells: TextColumn, digits: int) -> bool:
     """The last digits of 1701, 1702, 1801 start anew for each patient. Those of a row number run on."""
     counts = np.asarray(pc.value_counts(pc.utf8_slice_codeunits(cells.levels, -digits)).field("counts"))
     return bool(counts.max() > 0.15 * counts.sum() and (len(counts) < 10 or counts.max() > 3 * counts.min()))

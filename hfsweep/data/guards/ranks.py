@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.spelling import Codes, Floats
+from hfsweep.arrays import Codes, Floats
 
 COMPARED_COLUMNS = 40
 """More would add time and no evidence."""

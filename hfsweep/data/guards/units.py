@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.spelling import Floats
+from hfsweep.arrays import Floats
 from hfsweep.errors import InputError
 
 SEVERAL = 5

@@ -9,7 +9,7 @@ from hfsweep.data.card import parameters
 from hfsweep.report.document import Block, Bullets, Facts, Figure, Folded, Paragraph, Span, Table, Text
 from hfsweep.report.figures.grids import distributions, heat_map
 from hfsweep.report.privacy import without_folders
-from hfsweep.report.study import DataSet
+from hfsweep.report.view import DataSet
 from hfsweep.report.wording import capital, counted, decimal, listed, number, setting, whole
 
 # Beyond these, a chart of every column is too dense to read.

@@ -1,6 +1,6 @@
 """One section for each data set: its card, then what worked on it."""
 
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 from hfsweep.report.document import Block, Folded, Paragraph, Section, Table
 from hfsweep.report.protocols import validation_text
 from hfsweep.report.sections.card import data_card, left_out_text
@@ -8,29 +8,29 @@ from hfsweep.report.sections.effort import effort_details
 from hfsweep.report.sections.leader import leader_section
 from hfsweep.report.sections.leaderboard import grid_chart, leaderboard_chart, leaderboard_table
 from hfsweep.report.sections.selection import selection_section
-from hfsweep.report.study import Board, DataSet, Study
 from hfsweep.report.tables import rows_of
+from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import capital, counted, estimate, metric_name
 
 # Charts cost about a second and 150 kB for each data set. Later ones get their tables only.
 DRAWN_DATASETS = 10
 
 
-def datasets_section(study: Study) -> Section:
+def datasets_section(view: RunView) -> Section:
     sections = [
-        Section(dataset.label, _blocks(study, dataset, position < DRAWN_DATASETS), dataset.anchor)
-        for position, dataset in enumerate(study.datasets)
+        Section(dataset.label, _blocks(view, dataset, position < DRAWN_DATASETS), dataset.anchor)
+        for position, dataset in enumerate(view.datasets)
     ]
     note = f"Only the first {DRAWN_DATASETS} data sets have charts; all have their tables."
     notes = [Paragraph(note, "note")] if len(sections) > DRAWN_DATASETS else []
     return Section("Data sets", [*notes, *sections], "data")
 
 
-def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
+def _blocks(view: RunView, dataset: DataSet, drawn: bool) -> list[Block]:
     results: list[Block] = []
     for position, board in enumerate(dataset.boards):
-        results += _board(study, dataset, board, drawn, detailed=position == 0)
-    results += effort_details(study, dataset, drawn)
+        results += _board(view, dataset, board, drawn, detailed=position == 0)
+    results += effort_details(view, dataset, drawn)
     if not dataset.boards:
         results.insert(0, Paragraph("There is no result to rank on this data set.", "note"))
     elif not dataset.in_sweep:
@@ -38,7 +38,7 @@ def _blocks(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
     return [*data_card(dataset, drawn), *results]
 
 
-def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: bool) -> list[Block]:
+def _board(view: RunView, dataset: DataSet, board: Board, drawn: bool, detailed: bool) -> list[Block]:
     validation = validation_text(board.first["protocol"])
     subject = (board, board.metric, dataset.label)
     blocks: list[Block] = [leaderboard_table(*subject)]
@@ -46,12 +46,12 @@ def _board(study: Study, dataset: DataSet, board: Board, drawn: bool, detailed: 
         blocks = [leaderboard_chart(*subject, dataset.anchor), *blocks, *grid_chart(*subject, dataset.anchor)]
     sections: list[Block] = [Section(f"Leaderboard: {validation}", blocks)]
     if detailed:
-        sections += selection_section(study, board) + leader_section(study, dataset, board, drawn)
-    return sections + _external(study, dataset, board)
+        sections += selection_section(view, board) + leader_section(view, dataset, board, drawn)
+    return sections + _external(view, dataset, board)
 
 
-def _external(study: Study, dataset: DataSet, board: Board) -> list[Block]:
-    cohort = dataset.part_of(study.external).merge(board.entries[["candidate_id", "name"]], on="candidate_id")
+def _external(view: RunView, dataset: DataSet, board: Board) -> list[Block]:
+    cohort = dataset.part_of(view.external).merge(board.entries[["candidate_id", "name"]], on="candidate_id")
     if cohort.empty:
         return []
     first = cohort.iloc[0]

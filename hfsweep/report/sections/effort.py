@@ -5,19 +5,19 @@ import pandas as pd
 from hfsweep.analysis.effort import time_spent
 from hfsweep.report.document import Block, Cell, Figure, Folded, Gallery, Number, Paragraph, Table
 from hfsweep.report.figures.curves import LOOKS, Curve, curve_chart
-from hfsweep.report.study import DataSet, Study
 from hfsweep.report.tables import rows_of
+from hfsweep.report.view import DataSet, RunView
 from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, duration, marked, metric_name, number, whole
 
 DRAWN_LEARNERS = 2 * len(LOOKS)
 
 
-def effort_details(study: Study, dataset: DataSet, drawn: bool) -> list[Block]:
-    results = dataset.part_of(study.run.results)
+def effort_details(view: RunView, dataset: DataSet, drawn: bool) -> list[Block]:
+    results = dataset.part_of(view.run.results)
     if results.empty:
         return []
     blocks: list[Block] = []
-    if dataset.boards and len(history := study.tuning(dataset.boards[0])):
+    if dataset.boards and len(history := view.tuning(dataset.boards[0])):
         leaky = dataset.boards[0].winner is None
         blocks += _tuning(history, leaky, dataset.anchor if drawn else "")
     title = "Tuning history and time spent" if blocks else "Time spent"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hfsweep.analysis.leaderboard import guessing_score
 from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.ranking import direction
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 from hfsweep.report.claims import like_printed, miss_text, rerun_text, subject, tally
 from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
 from hfsweep.report.figures.intervals import Line
@@ -16,8 +16,8 @@ from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claim_senten
 from hfsweep.report.sections.gaps import gap_warning
 from hfsweep.report.sections.ladder import costliest_leak
 from hfsweep.report.sections.papers import paper_anchors, paper_title
-from hfsweep.report.study import Board, DataSet, Study
 from hfsweep.report.tables import Row, external_error, rows_of
+from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import (
     LEAK_SIGN,
     counted,
@@ -44,19 +44,19 @@ AUC_NOTE = (
 )
 
 
-def findings_section(study: Study) -> Section:
-    swept = [dataset for dataset in study.datasets if dataset.in_sweep or study.claims.empty]
-    blocks = gap_warning(study)
+def findings_section(view: RunView) -> Section:
+    swept = [dataset for dataset in view.datasets if dataset.in_sweep or view.claims.empty]
+    blocks = gap_warning(view)
     if swept:
-        blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(study, dataset)]))
-    if len(study.claims):
-        blocks += _claims(study)
+        blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(view, dataset)]))
+    if len(view.claims):
+        blocks += _claims(view)
     if any(board.metric == "roc_auc" for dataset in swept for board in dataset.boards):
         blocks.append(Paragraph([AUC_NOTE, Span("Methods and terms", link="methods"), "."], "note"))
     return Section("Findings", blocks, "findings")
 
 
-def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
+def _dataset(view: RunView, dataset: DataSet) -> list[Sentence]:
     rows, positives = dataset.card["rows"], dataset.card["positives"]
     alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
     sentences: list[Sentence] = []
@@ -71,11 +71,11 @@ def _dataset(study: Study, dataset: DataSet) -> list[Sentence]:
         opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
         if alarms and not sentences:
             opening += [Span("Beware:", "no"), " ", " ".join(alarms[:SPELLED_OUT]), " "]
-        sentences.append(opening + (_board(study, dataset, board) if board else ["No result yet."]))
+        sentences.append(opening + (_board(view, dataset, board) if board else ["No result yet."]))
     return sentences
 
 
-def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
+def _board(view: RunView, dataset: DataSet, board: Board) -> Sentence:
     metric, winner = metric_name(board.metric), board.winner
     if winner is None and (board.models["leaks"] == "").any():
         return [Span("Every model failed or timed out on some seed", "no"), ", so none is named best."]
@@ -114,7 +114,7 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
         parts.append(f" With the luck of picking the best taken out, expect {expected}.")
         if unproven and clear_of_guessing:
             parts += [" ", Span("Its lead over guessing may be that luck alone.", "no")]
-    parts += [f" {note}" for note in ranking_notes(board.entries, winner, study.metric)]
+    parts += [f" {note}" for note in ranking_notes(board.entries, winner, view.metric)]
     recall, specificity = (
         board.figure(winner["candidate_id"], name)[0] for name in ("recall", "specificity")
     )
@@ -122,7 +122,7 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
         parts.append(
             f" It finds {recall:.0%} of the positives and clears {specificity:.0%} of the negatives."
         )
-    cohort = dataset.part_of(study.external)
+    cohort = dataset.part_of(view.external)
     for row in rows_of(
         cohort[(cohort["metric"] == board.metric) & (cohort["candidate_id"] == winner["candidate_id"])]
     ):
@@ -131,30 +131,30 @@ def _board(study: Study, dataset: DataSet, board: Board) -> Sentence:
             Span("external cohort", "strong"),
             f" of {counted(row.rows, 'row')} its {metric} is {in_prose(row.mean, row.low, row.high)}.",
         ]
-    if error := external_error(study.manifest, winner):
+    if error := external_error(view.manifest, winner):
         masked = masked_error(error, {column["name"] for column in dataset.card["columns"]})
         parts += [" ", Span("The external cohort could not be scored:", "no"), " ", Span(masked, "code")]
     return parts
 
 
-def _claims(study: Study) -> list[Block]:
-    headlines, anchors = study.claims[study.claims["headline"]], paper_anchors(study)
+def _claims(view: RunView) -> list[Block]:
+    headlines, anchors = view.claims[view.claims["headline"]], paper_anchors(view)
     many = len(headlines) > SPELLED_OUT
     sentences: list[Sentence] = []
-    for paper, claims in study.claims.groupby("paper", sort=False):
+    for paper, claims in view.claims.groupby("paper", sort=False):
         name = Span(str(paper), "strong", anchors[str(paper)])
         own = rows_of(claims[claims["headline"]])
         for claim in own[:1] if many else own:
             sentence = _in_short(claim) if many else claim_sentence(claim)
-            sentences.append([name, *sentence, costliest_leak(claim, study.ladder)])
+            sentences.append([name, *sentence, costliest_leak(claim, view.ladder)])
         if not own:
             sentences.append([name, f" claims {counted(len(claims), 'figure')}. {tally(claims)}"])
     if not many:
-        return [Bullets(sentences), *_overview(study)]
+        return [Bullets(sentences), *_overview(view)]
     scope = (
         f"{counted(len(headlines), 'headline claim')} of {counted(headlines['paper'].nunique(), 'paper')}."
     )
-    return [Paragraph([Span(scope, "strong"), f" {tally(headlines)}"]), *_overview(study), Bullets(sentences)]
+    return [Paragraph([Span(scope, "strong"), f" {tally(headlines)}"]), *_overview(view), Bullets(sentences)]
 
 
 def _in_short(claim: Row) -> Sentence:
@@ -166,11 +166,11 @@ def _in_short(claim: Row) -> Sentence:
     return [f" claims {claim.figure} ", Span(claim.printed, "strong"), f" for {claim.learner}; {reruns}."]
 
 
-def _overview(study: Study) -> list[Block]:
-    headlines = study.claims[study.claims["headline"] & study.claims["metric"].isin(METRICS)]
+def _overview(view: RunView) -> list[Block]:
+    headlines = view.claims[view.claims["headline"] & view.claims["metric"].isin(METRICS)]
     shown, lines = headlines[:MOST_DRAWN], []
     usual = next(iter(shown["figure"].mode()), "")
-    for paper in study.manifest["papers"]:
+    for paper in view.manifest["papers"]:
         claims = rows_of(shown[shown["paper"] == paper["name"]])
         lines += [Line(paper_title(paper))] if claims else []
         short = [(claim.learner, claim.dataset, claim.figure) for claim in claims]

@@ -8,7 +8,7 @@ import pandas as pd
 from hfsweep.report.document import Block, Cell, Paragraph, Section, Span, Table, Text
 from hfsweep.report.names import dataset_names
 from hfsweep.report.privacy import CUT, masked_error
-from hfsweep.report.study import Study
+from hfsweep.report.view import RunView
 from hfsweep.report.wording import LEAK_SIGN, leak_note, listed, whole
 
 ANCHOR = "failures"
@@ -16,9 +16,9 @@ MOST_ROWS = 200
 STATES = {"failed": "failed", "timeout": "timed out", "missing": "not computed"}
 
 
-def gap_warning(study: Study) -> list[Block]:
+def gap_warning(view: RunView) -> list[Block]:
     """For the top of the report."""
-    status = study.outcomes["status"]
+    status = view.outcomes["status"]
     counts = status.value_counts()
     if not (gaps := [f"{counts[state]:,} {text}" for state, text in STATES.items() if state in counts]):
         return []
@@ -33,17 +33,17 @@ def gap_warning(study: Study) -> list[Block]:
     return [Paragraph(text, "warning")]
 
 
-def gaps_section(study: Study) -> Section:
+def gaps_section(view: RunView) -> Section:
     title = "Failures and missing cells"
-    gaps = study.outcomes[study.outcomes["status"] != "ok"]
+    gaps = view.outcomes[view.outcomes["status"] != "ok"]
     if gaps.empty:
         return Section(title, [Paragraph("None: every cell finished.")], ANCHOR)
-    harmless = {column["name"] for dataset in study.datasets for column in dataset.card["columns"]}
+    harmless = {column["name"] for dataset in view.datasets for column in dataset.card["columns"]}
     harmless |= {*gaps["learner"], *gaps["selector"], *gaps["dataset"]}
     messages = {error: masked_error(error, harmless) for error in gaps["error"].unique()}
     gaps = gaps.assign(error=gaps["error"].map(messages), leaky=gaps["leaks"] != "")
     groups = gaps.groupby(["status", "dataset", "data_id", "learner", "leaky", "error"])
-    labels = dataset_names(study.manifest)
+    labels = dataset_names(view.manifest)
     rows = [_row(cells, labels) for _, cells in islice(groups, MOST_ROWS)]
     caption = "Cells without a result. They count in no mean."
     if groups.ngroups > MOST_ROWS:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from hfsweep.analysis.diagnostics import Diagnostics, diagnose
 from hfsweep.analysis.subgroups import subgroup_results
-from hfsweep.evaluation.metrics import METRICS
+from hfsweep.outcomes.metrics import METRICS
 from hfsweep.report.document import (
     Block,
     Cell,
@@ -21,8 +21,8 @@ from hfsweep.report.document import (
     Table,
 )
 from hfsweep.report.figures.curves import Curve, curve_chart
-from hfsweep.report.study import Board, DataSet, Study
 from hfsweep.report.tables import rows_of
+from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import (
     LEAK_NOTE,
     NO_INTERVAL,
@@ -43,7 +43,7 @@ MOST_SUBGROUPS = 200
 DIAGONAL = ([0, 1], [0, 1])
 
 
-def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
+def leader_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
     """The leader, with the best candidates of two other learners beside it in the charts."""
     honest = board.models[board.models["leaks"] == ""]
     models = honest[honest["standing"] != "incomplete"] if len(honest) else board.models
@@ -51,10 +51,10 @@ def leader_section(study: Study, dataset: DataSet, board: Board, drawn: bool) ->
     if not leading:
         return []
     best, names = leading[0], {entry["candidate_id"]: entry["name"] for entry in leading}
-    results = dataset.part_of(study.run.results)
-    found = diagnose(results[results["candidate_id"].isin(names)], study.read_predictions)
+    results = dataset.part_of(view.run.results)
+    found = diagnose(results[results["candidate_id"].isin(names)], view.read_predictions)
     looks = {name: found[candidate] for candidate, name in names.items()}
-    subgroups = subgroup_results(looks[best["name"]].passes, dataset.part_of(study.run.rows))
+    subgroups = subgroup_results(looks[best["name"]].passes, dataset.part_of(view.run.rows))
     blocks: list[Block] = [Paragraph(LEAK_NOTE, "warning")] if best["leaks"] else []
     blocks += [
         _confusion(best["name"], looks[best["name"]].confusion),

@@ -6,8 +6,8 @@ from hfsweep.analysis.ranking import direction
 from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table
 from hfsweep.report.figures.grids import heat_map
 from hfsweep.report.figures.intervals import Line, interval_chart
-from hfsweep.report.study import Board
 from hfsweep.report.tables import Row, rows_of
+from hfsweep.report.view import Board
 from hfsweep.report.wording import (
     LEAK_SIGN,
     capital,

@@ -9,7 +9,7 @@ from hfsweep.analysis.phrases import LEAK_ORIGINS
 from hfsweep.report.document import Block, Command, Facts, Folded, Paragraph, Section, Span, Table, Text
 from hfsweep.report.privacy import shareable_command, without_folders
 from hfsweep.report.protocols import LEAKS, protocol_text
-from hfsweep.report.study import Study
+from hfsweep.report.view import RunView
 from hfsweep.report.wording import LEAK_SIGN, capital, counted, duration, listed, metric_name
 
 METHODS = {
@@ -39,12 +39,12 @@ TERMS = {
 }
 
 
-def methods_section(study: Study) -> Section:
-    cells = study.run.cells
+def methods_section(view: RunView) -> Section:
+    cells = view.run.cells
     swept = cells[cells["in_sweep"]]
     protocols = [its_cells for _, its_cells in swept.groupby("protocol")]
     facts: list[tuple[str, Text]] = [
-        ("The sweep", _sweep(its_cells, study.metric, name_learners=len(protocols) > 1))
+        ("The sweep", _sweep(its_cells, view.metric, name_learners=len(protocols) > 1))
         for its_cells in protocols
     ]
     blocks: list[Block] = [Facts([*facts, *METHODS.items()])]
@@ -71,8 +71,8 @@ def _moment(timestamp: str) -> str:
     return f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M %Z}"
 
 
-def provenance_section(study: Study) -> Section:
-    manifest = study.manifest
+def provenance_section(view: RunView) -> Section:
+    manifest = view.manifest
     kinds = Counter((machine["platform"], machine["cpus"]) for machine in manifest["machines"])
     machines = [
         f"{count} × {platform}, {counted(round(cpus), 'CPU')}"
@@ -80,7 +80,7 @@ def provenance_section(study: Study) -> Section:
     ]
     plugins = [f"{without_folders(name)} ({digest})" for name, digest in manifest["plugins"].items()]
     # Data sets that differ only in name share their cells.
-    seconds = study.run.results.drop_duplicates("cell_id")["seconds"].sum()
+    seconds = view.run.results.drop_duplicates("cell_id")["seconds"].sum()
     finished = manifest["finished_at"] is not None
     last = f"; {duration(manifest['wall_seconds'])} on the clock when last run" if finished else ""
     facts: dict[str, Text] = {
@@ -92,7 +92,7 @@ def provenance_section(study: Study) -> Section:
         "Plug-ins": listed(plugins),
     }
     hashes: list[dict[str, Text]] = [
-        {"Data set": data.label, "Hash": Span(data.data_id, "code")} for data in study.datasets
+        {"Data set": data.label, "Hash": Span(data.data_id, "code")} for data in view.datasets
     ]
     versions = [{"Software": name, "Version": version} for name, version in manifest["versions"].items()]
     return Section(

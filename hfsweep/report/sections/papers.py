@@ -15,8 +15,8 @@ from hfsweep.report.sections.claims import (
     reasons_table,
 )
 from hfsweep.report.sections.ladder import ladder_blocks
-from hfsweep.report.study import Study
 from hfsweep.report.tables import rows_of
+from hfsweep.report.view import RunView
 from hfsweep.report.wording import LEAK_NOTE, capital, counted, listed
 
 MEANINGS = {
@@ -34,25 +34,25 @@ INTRODUCTION = (
 )
 
 
-def paper_anchors(study: Study) -> dict[str, str]:
-    return {paper["name"]: f"paper-{position}" for position, paper in enumerate(study.manifest["papers"], 1)}
+def paper_anchors(view: RunView) -> dict[str, str]:
+    return {paper["name"]: f"paper-{position}" for position, paper in enumerate(view.manifest["papers"], 1)}
 
 
 def paper_title(paper: dict[str, Any]) -> str:
     return ": ".join(filter(None, [paper["name"], paper["title"]]))
 
 
-def papers_section(study: Study) -> Section:
-    anchors = paper_anchors(study)
-    papers = [_paper(study, paper, anchors[paper["name"]]) for paper in study.manifest["papers"]]
+def papers_section(view: RunView) -> Section:
+    anchors = paper_anchors(view)
+    papers = [_paper(view, paper, anchors[paper["name"]]) for paper in view.manifest["papers"]]
     blocks: list[Block] = [Paragraph(INTRODUCTION), Facts(list(MEANINGS.items()))]
-    if (study.claims["leaks"] != "").any():
+    if (view.claims["leaks"] != "").any():
         blocks.append(Paragraph(LEAK_NOTE, "note"))
     return Section("Published claims", [*blocks, *papers], "claims")
 
 
-def _paper(study: Study, paper: dict[str, Any], anchor: str) -> Section:
-    claims = study.claims[study.claims["paper"] == paper["name"]]
+def _paper(view: RunView, paper: dict[str, Any], anchor: str) -> Section:
+    claims = view.claims[view.claims["paper"] == paper["name"]]
     headlines = claims[claims["headline"]]
     headline_rows = claims.merge(headlines[["experiment", "claim_index"]].drop_duplicates())
     blocks: list[Block] = [
@@ -61,26 +61,26 @@ def _paper(study: Study, paper: dict[str, Any], anchor: str) -> Section:
         Paragraph(
             f"It claims {counted(len(claims), 'figure')} in all. {tally(claims)}" if len(claims) else ""
         ),
-        *ladder_blocks(headlines, study.ladder, paper["name"], anchor),
+        *ladder_blocks(headlines, view.ladder, paper["name"], anchor),
         matrices_table(headline_rows),
     ]
     if paper["notes"]:
         blocks.append(Folded("Notes on the paper", [Bullets(paper["notes"])]))
     for position, experiment in enumerate(paper["experiments"], 1):
         its_claims = claims[claims["experiment"] == experiment["name"]]
-        blocks.append(_experiment(study, paper["name"], experiment, its_claims, f"{anchor}-{position}"))
+        blocks.append(_experiment(view, paper["name"], experiment, its_claims, f"{anchor}-{position}"))
     return Section(paper_title(paper), blocks, anchor)
 
 
 def _experiment(
-    study: Study, paper: str, experiment: dict[str, Any], claims: pd.DataFrame, stem: str
+    view: RunView, paper: str, experiment: dict[str, Any], claims: pd.DataFrame, stem: str
 ) -> Section:
-    uses, name = study.run.experiments, experiment["name"]
+    uses, name = view.run.experiments, experiment["name"]
     published = uses[(uses["paper"] == paper) & (uses["experiment"] == name) & (uses["step"] == 0)]
-    cells = study.run.cells[study.run.cells["candidate_id"].isin(published["candidate_id"])]
+    cells = view.run.cells[view.run.cells["candidate_id"].isin(published["candidate_id"])]
     links: list[str | Span] = [
         part
-        for dataset in study.datasets
+        for dataset in view.datasets
         if len(dataset.part_of(cells))
         for part in (", ", Span(dataset.label, link=dataset.anchor))
     ]

@@ -5,18 +5,18 @@ import pandas as pd
 from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR
 from hfsweep.report.document import Block, Cell, Folded, Section, Table
-from hfsweep.report.study import Board, Study
 from hfsweep.report.tables import Row, rows_of
+from hfsweep.report.view import Board, RunView
 from hfsweep.report.wording import estimate, metric_name, number, whole
 
 MOST_COLUMNS, MOST_SELECTORS = 100, 12
 EFFECTS = {"helps": "helps", "hurts": "hurts", "unclear": "no clear effect"}
 
 
-def selection_section(study: Study, board: Board) -> list[Block]:
+def selection_section(view: RunView, board: Board) -> list[Block]:
     names = board.entries[[*SELECTOR, "selector_name"]].drop_duplicates(SELECTOR)
     steadiness, features = (
-        names.merge(matching(table, board.first, *SAME_SPLITS), on=SELECTOR) for table in study.stability
+        names.merge(matching(table, board.first, *SAME_SPLITS), on=SELECTOR) for table in view.stability
     )
     if steadiness.empty:
         return []

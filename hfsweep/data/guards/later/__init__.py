@@ -5,6 +5,7 @@ from math import log
 
 import pandas as pd
 
+from hfsweep.arrays import Codes
 from hfsweep.data.guards.later.alone import alone
 from hfsweep.data.guards.later.counter import counter
 from hfsweep.data.guards.later.evidence import Evidence
@@ -13,7 +14,6 @@ from hfsweep.data.guards.later.one_outcome import one_outcome
 from hfsweep.data.guards.later.sample import sample_of
 from hfsweep.data.guards.later.two_flags import two_flags
 from hfsweep.data.guards.later.two_numbers import two_numbers
-from hfsweep.data.spelling import Codes
 
 DETECTORS = (follow_up, counter, alone, one_outcome, two_flags, two_numbers)  # the first to speak is quoted
 FALSE_ALARMS = 0.05  # for each detector, if every column were as strong as a valid one is allowed to be

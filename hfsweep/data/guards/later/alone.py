@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hfsweep.arrays import Codes, Floats
 from hfsweep.data.guards.later.evidence import Evidence, auc_strength
-from hfsweep.data.guards.later.sample import Column, Sample, auc_of
-from hfsweep.data.spelling import Codes, Floats
+from hfsweep.data.guards.later.sample import Examined, Sample, auc_of
 
 GIVES_AWAY = 0.95
 
@@ -19,7 +19,7 @@ def alone(sample: Sample) -> Iterator[Evidence]:
                 yield Evidence(column.name, auc_strength(auc, *sizes), text)
 
 
-def _aucs(column: Column, y_of_rows: Codes) -> Iterator[tuple[float, Codes, str]]:
+def _aucs(column: Examined, y_of_rows: Codes) -> Iterator[tuple[float, Codes, str]]:
     blank = column.counts[-1] / column.sizes
     yield 0.5 + abs(blank[1] - blank[0]) / 2, column.sizes, f"Whether {column.name!r} is blank"
     if not column.is_number:

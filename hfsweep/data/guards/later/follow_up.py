@@ -15,8 +15,8 @@ from hfsweep.data.guards.later.evidence import (
     is_pure,
 )
 from hfsweep.data.guards.later.one_outcome import SMALLEST
-from hfsweep.data.guards.later.sample import Column, Sample
-from hfsweep.data.unusable import MANY_VALUES, words_of
+from hfsweep.data.guards.later.sample import Examined, Sample
+from hfsweep.data.guards.unusable import MANY_VALUES, words_of
 
 _TIME = r"time|(day|week|wk|month|mth|mo|year|yr)s"
 _FOLLOW_UP = r"follow ?up|f ?up?|surv(ival)?|os|[pdre]fs|dss|tte|lenfol|censor(ed|ing)?"
@@ -52,7 +52,7 @@ def follow_up(sample: Sample) -> Iterator[Evidence]:
             yield from _piled_up(column)
 
 
-def _by_name(column: Column) -> Iterator[Evidence]:
+def _by_name(column: Examined) -> Iterator[Evidence]:
     words, auc = words_of(column.name), column.auc
     low, high = next((excused for name, *excused in NAMES if name.fullmatch(words)), (0, 1))
     if not low <= auc <= high:
@@ -63,7 +63,7 @@ def _by_name(column: Column) -> Iterator[Evidence]:
         yield Evidence(column.name, auc_strength(auc, *column.sizes - column.counts[-1]), text, searched=0)
 
 
-def _piled_up(column: Column) -> Iterator[Evidence]:
+def _piled_up(column: Examined) -> Iterator[Evidence]:
     """Events come all along the way from 0, and most who reach the end of the study have had none."""
     for outcome in (0, 1):
         lasting, ended = column.by_outcome[outcome], column.by_outcome[1 - outcome]

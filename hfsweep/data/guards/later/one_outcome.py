@@ -5,6 +5,7 @@ from math import log
 
 import numpy as np
 
+from hfsweep.arrays import Codes
 from hfsweep.data.guards.later.evidence import (
     FEWEST_SHOWN,
     STRONG,
@@ -14,8 +15,7 @@ from hfsweep.data.guards.later.evidence import (
     is_pure,
     log_choices,
 )
-from hfsweep.data.guards.later.sample import Column, Sample
-from hfsweep.data.spelling import Codes
+from hfsweep.data.guards.later.sample import Examined, Sample
 
 SMALLEST, SIZEABLE, LARGE = 0.1, 0.2, 0.35  # shares of the patients who have the outcome
 ABRUPT = 25  # the odds ratio between a pattern and the patients next to it
@@ -35,7 +35,7 @@ def one_outcome(sample: Sample) -> Iterator[Evidence]:
             yield Evidence(column.name, strength, text, like_a_sign=sign, measured=bool(at_an_end and varies))
 
 
-def _patterns(column: Column, outcome: int) -> Iterator[tuple[float, Codes, int]]:
+def _patterns(column: Examined, outcome: int) -> Iterator[tuple[float, Codes, int]]:
     """The levels are put in some order, and a pattern is the first few."""
     right, wrong = column.counts[:, outcome], column.counts[:, 1 - outcome]
     size, used = column.sizes[outcome], np.flatnonzero(right + wrong)
@@ -70,7 +70,7 @@ def abruptness(rights: Codes, wrongs: Codes, last: int, granted: float) -> float
     return beyond(granted, right, wrong, next_right, next_wrong)
 
 
-def _who(column: Column, levels: Codes) -> str:
+def _who(column: Examined, levels: Codes) -> str:
     name, blank, starts = repr(column.name), len(column.starts), column.starts
     filled = np.sort(levels[levels != blank])
     if len(filled) in (0, blank):

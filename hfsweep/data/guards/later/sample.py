@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hfsweep.data.spelling import Codes, Floats
-from hfsweep.data.unusable import ROWS_PER_PATIENT
+from hfsweep.arrays import Codes, Floats
+from hfsweep.data.guards.unusable import ROWS_PER_PATIENT
 
 RANGES, FEWEST_IN_A_RANGE = 20, 5  # for each outcome
 
 
 @dataclass(eq=False)
-class Column:
+class Examined:
     """Its levels are its categories, or ranges of its numbers. One more, the last, holds the blanks."""
 
     name: str
@@ -57,7 +57,7 @@ class Column:
 
 
 class Sample(NamedTuple):
-    columns: list[Column]
+    columns: list[Examined]
     y: Codes  # the non-events come first, and each outcome is shuffled
     y_of_rows: Codes
 
@@ -79,4 +79,6 @@ def sample_of(values: pd.DataFrame, y: Codes, patients: Codes | None) -> Sample:
         rows = rows[is_place[group[rows]] | ~pd.Index((2 * group + y)[rows]).duplicated()]
     rows = rows[np.argsort(y[rows], kind="stable")]
     outcomes = y[rows]
-    return Sample([Column(str(name), column, rows, outcomes) for name, column in values.items()], outcomes, y)
+    return Sample(
+        [Examined(str(name), column, rows, outcomes) for name, column in values.items()], outcomes, y
+    )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hfsweep.arrays import Mask
 from hfsweep.data.guards.later.evidence import STRONG, Evidence, beyond, is_pure, log_choices, only_slips
-from hfsweep.data.guards.later.sample import Column, Sample
-from hfsweep.data.spelling import Mask
+from hfsweep.data.guards.later.sample import Examined, Sample
 
 SETTLES = 4  # the strength with which each must decide the patients that the other leaves open
 
@@ -45,7 +45,7 @@ def two_flags(sample: Sample) -> Iterator[Evidence]:
                         yield Evidence(flag.name, strength - first.tried - second.tried, text, searched=2)
 
 
-def _flag(column: Column, outcome: int) -> Flag | None:
+def _flag(column: Examined, outcome: int) -> Flag | None:
     right, wrong = column.counts[:, outcome], column.counts[:, 1 - outcome]
     size, others = column.sizes[outcome], column.sizes[1 - outcome]
     chosen = right * others > STRONG * wrong * size

@@ -6,12 +6,12 @@ from zlib import crc32
 
 import numpy as np
 
+from hfsweep.arrays import Codes, Floats
 from hfsweep.data.guards.later.alone import GIVES_AWAY
 from hfsweep.data.guards.later.evidence import STRONG, Evidence, beyond, is_pure, only_slips
 from hfsweep.data.guards.later.one_outcome import SIZEABLE
-from hfsweep.data.guards.later.sample import Column, Sample
-from hfsweep.data.spelling import Codes, Floats
-from hfsweep.data.unusable import MANY_VALUES
+from hfsweep.data.guards.later.sample import Examined, Sample
+from hfsweep.data.guards.unusable import MANY_VALUES
 
 TRIALS, FIRST_TRIALS = 256, 32  # a trial sets one event against one non-event
 WIDE = 200  # with more columns, pairs are first screened on a few trials
@@ -47,7 +47,7 @@ def two_numbers(sample: Sample) -> Iterator[Evidence]:
                 yield from (Evidence(columns[one].name, strength, text, searched=2) for one in (a, b))
 
 
-def _comparable(column: Column) -> Floats:
+def _comparable(column: Examined) -> Floats:
     """Equal words get equal numbers in every column."""
     if column.is_number or len(column.distinct) <= 2:
         return column.values
@@ -76,7 +76,7 @@ def _screen(trials: Floats) -> Iterator[tuple[int, Codes]]:
 
 
 def _rules(
-    first: Column, second: Column, gaps: list[Floats], modest: bool, fine: bool
+    first: Examined, second: Examined, gaps: list[Floats], modest: bool, fine: bool
 ) -> Iterator[tuple[float, str]]:
     (others, events), a, b = map(len, gaps), repr(first.name), repr(second.name)
     equals, cuts = f"{a} equals {b}", np.concatenate(gaps)

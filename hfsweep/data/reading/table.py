@@ -9,15 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hfsweep.data import spelling
+from hfsweep.arrays import Codes, Floats, Mask
 from hfsweep.data.findings import Finding
-from hfsweep.data.spelling import Codes, Floats, Mask, Text
+from hfsweep.data.reading import spelling
+from hfsweep.data.reading.spelling import Text
 
 SHOWN_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextColumn:
     """A column as its distinct values and a code for each row, so that each value is examined once."""
 
     levels: Text
@@ -71,8 +72,8 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Table:
-    columns: dict[str, Cells]
+class TextTable:
+    columns: dict[str, TextColumn]
     lines: Codes  # where each row stands in the file
     source: str  # the file's name, for messages
     unit: str = "line"  # what `lines` counts
@@ -81,7 +82,7 @@ class Table:
     headerless: bool = False
     findings: list[Finding] = field(default_factory=list)
 
-    def __getitem__(self, name: str) -> Cells:
+    def __getitem__(self, name: str) -> TextColumn:
         return self.columns[name]
 
     def __len__(self) -> int:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hfsweep.data import limits
-from hfsweep.data.delimited import read_delimited
-from hfsweep.data.layout import column_names
-from hfsweep.data.table import Cells, Table
+from hfsweep.data.reading import limits
+from hfsweep.data.reading.delimited import read_delimited
+from hfsweep.data.reading.layout import column_names
+from hfsweep.data.reading.table import TextColumn, TextTable
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Layout
 
@@ -22,7 +22,7 @@ OTHER_FORMATS = {".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".xpt", ".rds",
 OTHER_FORMATS |= {".gz", ".zip", ".bz2", ".xz", ".feather", ".pdf", ".docx", ".numbers", ".html", ".xml"}
 
 
-def read_file(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
+def read_file(path: Path, layout: Layout, wanted: Collection[str]) -> TextTable:
     """The first bytes tell the format, since exports often call a text file `.xls`."""
     try:
         if not path.is_file():
@@ -39,7 +39,7 @@ def read_file(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
         if start == PARQUET_START:
             return _read_parquet(path, layout.decimal)
         if start in WORKBOOK_STARTS:
-            from hfsweep.data.workbook import read_workbook
+            from hfsweep.data.reading.workbook import read_workbook
 
             return read_workbook(path, layout, wanted)
         return read_delimited(path, layout, wanted)
@@ -47,7 +47,7 @@ def read_file(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
         raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
 
 
-def _read_parquet(path: Path, decimal: str | None) -> Table:
+def _read_parquet(path: Path, decimal: str | None) -> TextTable:
     from pyarrow import parquet
 
     try:
@@ -62,7 +62,7 @@ def _read_parquet(path: Path, decimal: str | None) -> Table:
     return read_frame(frame, decimal, path.name)
 
 
-def read_frame(frame: pd.DataFrame, decimal: str | None = None, source: str = FRAME) -> Table:
+def read_frame(frame: pd.DataFrame, decimal: str | None = None, source: str = FRAME) -> TextTable:
     """A named index counts as a column, since it often says whose row it is."""
     limits.check_shape(*frame.shape, source)
     if frame.empty:
@@ -71,10 +71,10 @@ def read_frame(frame: pd.DataFrame, decimal: str | None = None, source: str = FR
         frame = frame.reset_index(named)
     names = column_names(map(str, frame.columns), source)
     columns = {name: _cells(frame.iloc[:, position]) for position, name in enumerate(names)}
-    return Table(columns, np.arange(1, len(frame) + 1), source, "row", decimal)
+    return TextTable(columns, np.arange(1, len(frame) + 1), source, "row", decimal)
 
 
-def _cells(column: "pd.Series[Any]") -> Cells:
+def _cells(column: "pd.Series[Any]") -> TextColumn:
     try:
         values = pa.array(column, from_pandas=True)
         if pa.types.is_dictionary(values.type):
@@ -84,8 +84,8 @@ def _cells(column: "pd.Series[Any]") -> Cells:
             or pa.types.is_integer(values.type)
             or pa.types.is_decimal(values.type)
         )
-        return Cells.of(values.cast(pa.large_string()), typed)
+        return TextColumn.of(values.cast(pa.large_string()), typed)
     except (pa.ArrowException, OverflowError):  # objects of several types, or of one that Arrow cannot print
-        return Cells.of(
+        return TextColumn.of(
             pa.array(column.astype(object).map(str, na_action="ignore"), pa.large_string(), from_pandas=True)
         )

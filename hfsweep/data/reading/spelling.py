@@ -11,12 +11,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+
+from hfsweep.arrays import Floats, Mask
 
 Text: TypeAlias = Any  # a pyarrow array; pyarrow ships no types
-Mask = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Codes = NDArray[np.int64]
 
 PADDING = " \t\r\n\x00\x1a\u00a0\u200b\u202f\u3000\ufeff"
 # "None" is absent on purpose: it is a class of pain or of medication.

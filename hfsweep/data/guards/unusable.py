@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 import pyarrow.compute as pc
 
-from hfsweep.data import spelling
-from hfsweep.data.layout import UNNAMED
-from hfsweep.data.spelling import Floats
-from hfsweep.data.table import Cells
+from hfsweep.arrays import Floats
+from hfsweep.data.reading import spelling
+from hfsweep.data.reading.layout import UNNAMED
+from hfsweep.data.reading.table import TextColumn
 from hfsweep.spec.dataset import Value
 
 MANY_VALUES = 20  # fewer than this say nothing by their pattern
@@ -58,7 +58,7 @@ def names_an_identifier(name: str) -> bool:
 
 
 def recognise(
-    name: str, cells: Cells, missing: list[Value]
+    name: str, cells: TextColumn, missing: list[Value]
 ) -> Literal["identifier", "date", "free_text"] | None:
     filled = ~cells.blank(missing)
     distinct, counts = int(filled.sum()), cells.counts[filled]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from hfsweep.data import unusable
 from hfsweep.data.findings import Finding
+from hfsweep.data.guards import unusable
 from hfsweep.data.guards.patients import check_pattern, find_group, same_patient
-from hfsweep.data.table import Table
+from hfsweep.data.reading.table import TextTable
 from hfsweep.spec.dataset import DatasetSpec, Group
 
 LEFT_OUT = {
@@ -30,7 +30,7 @@ class Roles:
         return [name for name, role in self.of.items() if role in roles]
 
 
-def assign_roles(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> Roles:
+def assign_roles(table: TextTable, spec: DatasetSpec, keep: Sequence[str]) -> Roles:
     """What the user says comes first. A dropped identifier is still examined, since it may repeat."""
     group = spec.stated_group
     given = dict.fromkeys(spec.outcome_columns, "outcome") | dict.fromkeys(spec.drop, "dropped")
@@ -56,7 +56,7 @@ def assign_roles(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> Roles:
 
 
 def with_group(
-    roles: Roles, table: Table, values: pd.DataFrame, spec: DatasetSpec, keep: Sequence[str]
+    roles: Roles, table: TextTable, values: pd.DataFrame, spec: DatasetSpec, keep: Sequence[str]
 ) -> Roles:
     """Look for the patient, unless the user has said where that is."""
     if spec.group is not None:
@@ -90,5 +90,5 @@ def with_group(
     )
 
 
-def _trusted(table: Table, spec: DatasetSpec, keep: Sequence[str]) -> set[str]:
+def _trusted(table: TextTable, spec: DatasetSpec, keep: Sequence[str]) -> set[str]:
     return {*spec.use, *spec.categorical, *keep, *(table.columns if spec.built_in else ())}

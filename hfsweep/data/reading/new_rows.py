@@ -7,17 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from hfsweep.arrays import Mask
 from hfsweep.data.dataset import Dataset
-from hfsweep.data.files import read_file
-from hfsweep.data.spelling import Mask
-from hfsweep.data.table import Table
+from hfsweep.data.reading.columns import Column, read_columns
+from hfsweep.data.reading.files import read_file
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, nearest
 from hfsweep.spec.dataset import DatasetSpec, Layout
 
 LISTED = 8
 
 
-def read_other(path: Path, layout: Layout, dataset: Dataset, spec: DatasetSpec) -> Table:
+def read_other(path: Path, layout: Layout, dataset: Dataset, spec: DatasetSpec) -> TextTable:
     """Another file may be laid out differently, so it inherits only what cannot be seen in it."""
     if Path(spec.path or "").suffix.lower() == path.suffix.lower():
         layout = layout.model_copy(
@@ -42,7 +43,15 @@ def layout_hint(hint: str) -> Iterator[None]:
         raise
 
 
-def with_columns(table: Table, needed: Sequence[str], unnamed: Sequence[str], target: str) -> Table:
+def read_features(
+    table: TextTable, columns: Sequence[Column], unnamed: Sequence[str], target: str
+) -> tuple[TextTable, pd.DataFrame]:
+    """The table under the development data's names, and its predictors."""
+    table = with_columns(table, [column.name for column in columns], unnamed, target)
+    return table, read_columns(table, columns)
+
+
+def with_columns(table: TextTable, needed: Sequence[str], unnamed: Sequence[str], target: str) -> TextTable:
     """The table under the development data's column names, or a message that lists those it lacks."""
     if table.headerless or (unnamed and not table.columns.keys() & set(needed)):
         # Without a header only the order tells the columns apart, and new rows may lack the target.

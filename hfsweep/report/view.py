@@ -66,7 +66,7 @@ class DataSet:
         return table[(table["dataset"] == self.name) & (table["data_id"] == self.data_id)]
 
 
-class Study:
+class RunView:
     def __init__(self, run: "Run") -> None:
         self.run = run
         self.manifest = run.manifest

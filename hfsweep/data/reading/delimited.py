@@ -8,10 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from hfsweep.data import limits
 from hfsweep.data.findings import Finding
-from hfsweep.data.layout import Row, build_table
-from hfsweep.data.table import Table
+from hfsweep.data.reading import limits
+from hfsweep.data.reading.layout import Row, build_table
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Layout
 
@@ -24,7 +24,7 @@ SAMPLE_LINES = 60
 SAMPLE_CHARACTERS = 5_000
 
 
-def read_delimited(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
+def read_delimited(path: Path, layout: Layout, wanted: Collection[str]) -> TextTable:
     _check_length(path)
     encoding = layout.encoding or _detect_encoding(path)
     try:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hfsweep.data import limits, spelling
+from hfsweep.arrays import Floats
 from hfsweep.data.findings import Finding
-from hfsweep.data.spelling import Floats
-from hfsweep.data.table import Table, shown
+from hfsweep.data.reading import limits, spelling
+from hfsweep.data.reading.table import TextTable, shown
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Value
 
@@ -26,7 +26,7 @@ class Labels:
     positive: dict[str, str]  # canonical spelling -> the file's
     negative: dict[str, str]
 
-    def read(self, table: Table) -> Floats:
+    def read(self, table: TextTable) -> Floats:
         """1, 0, or NaN for a blank label."""
         classes = {"": np.nan} | dict.fromkeys(self.positive, 1.0) | dict.fromkeys(self.negative, 0.0)
         labels = _labels(table, self.target, self.missing)
@@ -48,7 +48,7 @@ class Labels:
         return [Finding("several_negatives", self.target, text)]
 
 
-def _labels(table: Table, target: str, missing: list[Value]) -> list[str]:
+def _labels(table: TextTable, target: str, missing: list[Value]) -> list[str]:
     """The canonical spelling of each level; empty for a blank."""
     cells = table[target]
     fix = "Outcomes are binary: choose another `target`."
@@ -61,7 +61,7 @@ def _labels(table: Table, target: str, missing: list[Value]) -> list[str]:
     ]
 
 
-def find_labels(table: Table, target: str, positive: list[Value] | None, missing: list[Value]) -> Labels:
+def find_labels(table: TextTable, target: str, positive: list[Value] | None, missing: list[Value]) -> Labels:
     cells, labels = table[target], _labels(table, target, missing)
     spelled: dict[str, str] = {}
     counts: dict[str, int] = {}

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
-from hfsweep.data import limits, spelling
-from hfsweep.data.layout import HEAD_ROWS, Row, build_table, count_filled, names_any
-from hfsweep.data.table import Table
+from hfsweep.data.reading import limits, spelling
+from hfsweep.data.reading.layout import HEAD_ROWS, Row, build_table, count_filled, names_any
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, nearest, unknown
 from hfsweep.spec.dataset import Layout
 
 
-def read_workbook(path: Path, layout: Layout, wanted: Collection[str]) -> Table:
+def read_workbook(path: Path, layout: Layout, wanted: Collection[str]) -> TextTable:
     try:
         _check_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:

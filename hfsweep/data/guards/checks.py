@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hfsweep.data import spelling
-from hfsweep.data.columns import LARGEST, Column
+from hfsweep.arrays import Floats
 from hfsweep.data.findings import Finding
-from hfsweep.data.spelling import Floats
-from hfsweep.data.table import Cells
-from hfsweep.data.unusable import MANY_VALUES
+from hfsweep.data.guards.unusable import MANY_VALUES
+from hfsweep.data.reading import spelling
+from hfsweep.data.reading.columns import LARGEST, Column
+from hfsweep.data.reading.table import TextColumn
 
 MANY_CATEGORIES = 50
 USUAL_CODES = (-9999, -999, -99, -9, 0, 99, 999, 9999, 99999)
@@ -29,7 +29,7 @@ def constant(name: str, values: "pd.Series[Any]") -> Finding | None:
     return Finding("constant", name, f"{name!r} {text}")
 
 
-def check_values(column: Column, cells: Cells, values: "pd.Series[Any]") -> Iterator[Finding]:
+def check_values(column: Column, cells: TextColumn, values: "pd.Series[Any]") -> Iterator[Finding]:
     name, filled = column.name, ~cells.blank(column.missing)
     if column.kind == "words":
         spelled = {spelling.tidy(word) for word in cells.levels.filter(filled).to_pylist()}

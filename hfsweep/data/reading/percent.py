@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from hfsweep.data.spelling import Floats, Mask
+from hfsweep.arrays import Floats, Mask
 
 HALFWAY = 10  # between the same scale and a hundredfold one
 

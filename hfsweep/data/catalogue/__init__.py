@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.data.download import Download
+from hfsweep.data.catalogue.download import Download
 
 BUNDLED = Path(__file__).parent / "bundled"
 UCI_FILE = "heart_disease_uci.csv"

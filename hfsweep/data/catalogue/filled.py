@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from hfsweep.arrays import Mask
 from hfsweep.data.catalogue import BUNDLED, UCI_FILE
-from hfsweep.data.spelling import Mask
-from hfsweep.data.table import Table
+from hfsweep.data.reading.table import TextTable
 
 # The merged file's columns under UCI's names, and UCI's words as the merged file's codes.
 NAMES = {
@@ -29,7 +29,7 @@ CODES = {
 }
 
 
-def filled_cells(table: Table) -> dict[str, Mask]:
+def filled_cells(table: TextTable) -> dict[str, Mask]:
     """Match each row to the UCI rows that agree on every value that UCI has, and take their gaps."""
     if not NAMES.keys() <= table.columns.keys():
         return {}

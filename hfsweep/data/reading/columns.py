@@ -1,5 +1,6 @@
 """Decide what a column holds, and read it, or its namesake in another file, as that."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -7,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from hfsweep.data import limits, spelling
-from hfsweep.data.percent import Sizes
-from hfsweep.data.spelling import Floats, Mask
-from hfsweep.data.table import Cells, Table
+from hfsweep.arrays import Floats, Mask
+from hfsweep.data.reading import limits, spelling
+from hfsweep.data.reading.percent import Sizes
+from hfsweep.data.reading.table import TextColumn, TextTable
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Value
 
@@ -31,7 +32,7 @@ class Column:
     spellings: dict[str, str] = field(default_factory=dict)  # a folded word -> its commonest spelling
     sizes: Sizes = field(default_factory=Sizes)
 
-    def read(self, table: Table) -> "pd.Series[Any]":
+    def read(self, table: TextTable) -> "pd.Series[Any]":
         cells = table[self.name]
         if self.kind == "words":
             words = [spelling.tidy(word) for word in cells.levels.to_pylist()]
@@ -48,7 +49,7 @@ class Column:
             coded = coded.rename_categories(int)
         return pd.Series(coded.take(cells.codes))
 
-    def _numbers(self, table: Table) -> Floats:
+    def _numbers(self, table: TextTable) -> Floats:
         cells = table[self.name]
         decimal = _decimal_mark(table, self.name, self.decimal) or "."
         values = cells.numbers(decimal)
@@ -64,7 +65,7 @@ class Column:
         self._refuse_two_scales(table, values)
         return values
 
-    def _refuse_two_scales(self, table: Table, values: Floats) -> None:
+    def _refuse_two_scales(self, table: TextTable, values: Floats) -> None:
         has_sign = _has_percent_sign(table[self.name])
         here, sized = Sizes.of(values, has_sign), np.abs(values) > 0
         if here.are_fractions_beside(here):
@@ -81,7 +82,11 @@ class Column:
         )
 
 
-def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_written: bool) -> Column:
+def read_columns(table: TextTable, columns: Iterable[Column]) -> pd.DataFrame:
+    return pd.DataFrame({column.name: column.read(table) for column in columns}, pd.RangeIndex(len(table)))
+
+
+def infer(table: TextTable, name: str, missing: list[Value], categorical: bool, as_written: bool) -> Column:
     """Numbers if every value is one, words if few are. Anything between is the user's to settle."""
     cells = table[name]
     decimal = _decimal_mark(table, name)
@@ -103,16 +108,16 @@ def infer(table: Table, name: str, missing: list[Value], categorical: bool, as_w
     return Column(name, "words", missing, spellings=spellings)
 
 
-def check_categories(table: Table, name: str, count: int) -> None:
+def check_categories(table: TextTable, name: str, count: int) -> None:
     fix = "Merge the rare ones, or list the column under `drop`."
     limits.check("categories", count, f"{table.source}: column {name!r}", fix)
 
 
-def _blank_among_numbers(cells: Cells, missing: list[Value], decimal: str) -> Mask:
+def _blank_among_numbers(cells: TextColumn, missing: list[Value], decimal: str) -> Mask:
     return cells.blank(missing, decimal) | spelling.among(cells.levels, spelling.DASHES)
 
 
-def _has_percent_sign(cells: Cells) -> Mask:
+def _has_percent_sign(cells: TextColumn) -> Mask:
     return np.asarray(pc.ends_with(cells.levels, "%"))
 
 
@@ -124,7 +129,7 @@ def _are_truths(words: spelling.Text) -> bool:
     return initials <= {"y", "n"} or initials == {"t", "f"}
 
 
-def _decimal_mark(table: Table, name: str, usual: str | None = None) -> str | None:
+def _decimal_mark(table: TextTable, name: str, usual: str | None = None) -> str | None:
     """None where the mark makes no difference. Only values such as 1,234 leave it in doubt."""
     cells = table[name]
     if cells.typed:
@@ -145,7 +150,7 @@ def _decimal_mark(table: Table, name: str, usual: str | None = None) -> str | No
     )
 
 
-def _refuse_stray_words(table: Table, name: str, filled: Mask, words: Mask) -> None:
+def _refuse_stray_words(table: TextTable, name: str, filled: Mask, words: Mask) -> None:
     cells = table[name]
     numbers = filled & ~words
     mostly_numbers = cells.counts[numbers].sum() >= cells.counts[words].sum()

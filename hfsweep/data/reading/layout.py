@@ -9,9 +9,10 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 
-from hfsweep.data import limits, spelling
+from hfsweep.arrays import Codes
 from hfsweep.data.findings import Finding
-from hfsweep.data.table import Cells, Table, shown
+from hfsweep.data.reading import limits, spelling
+from hfsweep.data.reading.table import TextColumn, TextTable, shown
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Layout
 
@@ -24,7 +25,7 @@ TOTALS = re.compile(r"((grand )?totals?|sum|summe|mean|average|gesamt)( ?\(.*\))
 
 def build_table(
     rows: Iterable[Row], source: str, unit: str, layout: Layout, wanted: Collection[str]
-) -> Table:
+) -> TextTable:
     """`wanted` are column names that the header should hold, which is the surest way to tell it."""
     first_line = 1 if isinstance(layout.header, bool | list | None) else layout.header
     body = (row for row in rows if row[0] >= first_line and "".join(row[1]).strip(spelling.PADDING))
@@ -55,10 +56,10 @@ def build_table(
     )
     if not len(lines):
         raise InputError(f"{source} has a header and no rows below it.")
-    columns = {name: Cells.of(gathered.pop(name)) for name in names}
+    columns = {name: TextColumn.of(gathered.pop(name)) for name in names}
     columns = {name: cells for name, cells in columns.items() if not _is_margin(name, cells)}
     return _without_footer(
-        Table(columns, lines, source, unit, layout.decimal, headerless=not has_header, findings=findings)
+        TextTable(columns, lines, source, unit, layout.decimal, headerless=not has_header, findings=findings)
     )
 
 
@@ -120,9 +121,7 @@ def _fitted(rows: Iterable[Row], names: list[str], where: str) -> Iterator[Row]:
         yield line, fields
 
 
-def _gather(
-    rows: Iterator[Row], names: list[str], source: str
-) -> tuple[spelling.Codes, dict[str, spelling.Text]]:
+def _gather(rows: Iterator[Row], names: list[str], source: str) -> tuple[Codes, dict[str, spelling.Text]]:
     """Move the rows into Arrow a few at a time: as Python strings they are five times the size."""
     lines, chunks, count = [np.zeros(0, dtype=np.int64)], [], 0
     while batch := list(islice(rows, max(100, CELLS_AT_A_TIME // len(names)))):
@@ -139,11 +138,11 @@ def _gather(
     return np.concatenate(lines), text
 
 
-def _is_margin(name: str, cells: Cells) -> bool:
+def _is_margin(name: str, cells: TextColumn) -> bool:
     return name.startswith(UNNAMED) and bool(spelling.among(cells.levels, [""]).all())
 
 
-def _without_footer(table: Table) -> Table:
+def _without_footer(table: TextTable) -> TextTable:
     """Leave out the totals and footnotes that end a table."""
 
     def is_footer(row: int) -> bool:

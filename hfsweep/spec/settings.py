@@ -15,7 +15,7 @@ Listed = BeforeValidator(_as_list)
 """One item may stand for a list of one, and a key with no value for an empty list."""
 
 
-class Model(BaseModel):
+class Settings(BaseModel):
     """Frozen, and refuses a key that it does not know by naming the nearest one."""
 
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, allow_inf_nan=False)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from hfsweep.data.catalogue import CATALOGUE
-from hfsweep.data.files import read_file, read_frame
-from hfsweep.data.table import Table
+from hfsweep.data.reading.files import read_file, read_frame
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, unknown
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.paths import located
@@ -25,7 +25,7 @@ def with_defaults(spec: DatasetSpec) -> DatasetSpec:
     return DatasetSpec.model_validate(CATALOGUE[spec.name].settings | given)
 
 
-def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]) -> Table:
+def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]) -> TextTable:
     if spec.frame is not None:
         table = read_frame(spec.frame, spec.decimal)
     elif spec.path is not None:

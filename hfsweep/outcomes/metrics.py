@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from hfsweep.arrays import Array, ratio
 
 COUNT_METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "kappa", "mcc")
 RANK_METRICS = ("roc_auc", "average_precision")
@@ -18,10 +17,6 @@ METRICS = (*COUNT_METRICS, *RANK_METRICS, *LOSSES)
 
 # In smaller folds, precision flatters: a guess that ranks one positive among three rows averages 0.61.
 FEWEST_CURVE_ROWS = 10
-
-
-def ratio(part: Any, whole: Any, undefined: float = 0.0) -> Array:
-    return np.where(whole != 0, part / np.where(whole != 0, whole, 1), undefined)
 
 
 def confusion(y: Array, predicted: Array, weights: Array) -> tuple[Array, Array, Array, Array]:

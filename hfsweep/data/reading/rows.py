@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hfsweep.data import spelling
-from hfsweep.data.columns import infer
+from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import patterns
-from hfsweep.data.labels import Labels
-from hfsweep.data.spelling import Codes, Mask
-from hfsweep.data.table import Table
+from hfsweep.data.reading import spelling
+from hfsweep.data.reading.columns import infer
+from hfsweep.data.reading.labels import Labels
+from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, unknown
 from hfsweep.spec.dataset import Bounds, Condition, DatasetSpec
 
 
 @dataclass(frozen=True)
 class Rows:
-    table: Table
+    table: TextTable
     y: Codes
     positions: Codes  # among the file's data rows
     left_out: list[dict[str, Any]]
@@ -34,7 +34,7 @@ class Rows:
         return Rows(self.table.take(passing), self.y[passing], self.positions[passing], left_out)
 
 
-def labelled(table: Table, labels: Labels) -> Rows:
+def labelled(table: TextTable, labels: Labels) -> Rows:
     label = labels.read(table)
     rows = Rows(table, (label == 1).astype(np.int64), np.arange(len(table)), [])
     return rows.only(~np.isnan(label), "a blank label")
@@ -46,7 +46,7 @@ def filtered(rows: Rows, spec: DatasetSpec) -> Rows:
     return rows
 
 
-def _passes(table: Table, name: str, condition: Condition, spec: DatasetSpec) -> Mask:
+def _passes(table: TextTable, name: str, condition: Condition, spec: DatasetSpec) -> Mask:
     cells, missing = table[name], spec.missing_codes(name)
     if isinstance(condition, list):
         labels, wanted = spelling.canonical(cells.levels.to_pylist()), spelling.canonical(condition)
