@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 from rich.console import Console
 
-from hfsweep.data.describe import print_findings
+from hfsweep.cli.cards import print_findings
 from hfsweep.digest import digest
 from hfsweep.engine import compute
 from hfsweep.engine.address import LOCAL, checked_address

@@ -10,10 +10,11 @@ import pandas as pd
 
 from hfsweep.analysis.causes import likely_causes
 from hfsweep.analysis.phrases import QUESTIONS
-from hfsweep.analysis.predictions import COUNTS, MADE, ROWS_PER_READ
+from hfsweep.analysis.predictions import MADE, ROWS_PER_READ
 from hfsweep.arrays import Array
 from hfsweep.errors import InputError
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
+from hfsweep.outcomes.metrics import COUNTS
 
 if TYPE_CHECKING:
     from hfsweep.runs import Run

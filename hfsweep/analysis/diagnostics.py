@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.curves import calibration_curve, calibration_line, decision_curve, ranking_curves
-from hfsweep.analysis.predictions import COUNTS, HeldOut, Reader, complete_passes, each_candidate, succeeded
+from hfsweep.analysis.predictions import HeldOut, Reader, complete_passes, each_candidate, succeeded
+from hfsweep.outcomes.metrics import COUNTS
 
 # Further seeds reuse the same patients, and no longer move a curve.
 DRAWN_SEEDS = 100

@@ -1,7 +1,6 @@
 """95% intervals for a candidate's metrics. docs/statistics.md gives the rule and its measured coverage."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,25 +10,13 @@ from hfsweep.analysis.bootstrap import Bootstrap, Draws
 from hfsweep.analysis.measuring import Measure, measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
 from hfsweep.arrays import Array, ratio
-from hfsweep.outcomes.metrics import RANK_METRICS
+from hfsweep.outcomes import METRICS
 
 Interval = tuple[float, float, float]
 
 Z = 1.959964
-SIGNED = ("kappa", "mcc")
-# Resampling predictions misses that other patients would also have trained other models. That matters most
-# to metrics that move when a model calls more patients positive. These factors, and the weights in
-# `variance`, were set by simulation (benchmarks/interval_coverage.py), not derived.
+# These, the metrics' own factors and the weights in `variance` were set by simulation, not derived.
 TRAINING_FACTOR = 2.0
-OTHER_FACTORS = {
-    "precision": 1.0,
-    "accuracy": 1.5,
-    "roc_auc": 1.5,
-    "brier": 1.5,
-    "log_loss": 1.5,
-    "average_precision": 1.75,
-    "f1": 2.5,
-}
 # For recall or specificity, whichever belongs to the rarer class.
 RARER_CLASS_FACTOR = 2.5
 # Tuning now and then picks a very different model, which a few fits may not show. The variance grows by
@@ -80,14 +67,14 @@ def wilson(share: float, size: float) -> tuple[float, float]:
 
 
 def limits(metric: str) -> tuple[float, float]:
-    return -1.0 if metric in SIGNED else 0.0, math.inf if metric == "log_loss" else 1.0
+    return METRICS[metric].limits
 
 
 def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[float, float]:
     """Bounds that respect the metric's range. Where no resample moves it, `patients` decides their width."""
     if math.isnan(mean + spread):
         return math.nan, math.nan
-    if metric == "log_loss":
+    if math.isinf(limits(metric)[1]):
         stretch = math.exp(Z * math.sqrt(spread) / mean)
         return mean / stretch, mean * stretch
     floor, _ = limits(metric)
@@ -99,7 +86,7 @@ def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[fl
     return min(mean, floor + span * low), max(mean, floor + span * high)
 
 
-def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> defaultdict[str, float]:
+def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> dict[str, float]:
     """How many distinct patients each metric rests on. For most, that is the smaller class."""
     y = np.concatenate([cell.y for cell in cells])
     units = np.concatenate([bootstrap.units(cell) for cell in cells])
@@ -108,10 +95,13 @@ def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> defaultdi
         float(np.count_nonzero(np.bincount(units[some])))
         for some in (y >= 0, y == 1, y == 0, ranked & (y == 1), ranked & (y == 0))
     )
+    rarer = min(positives, negatives)
     called = everyone * float(np.concatenate([cell.predicted for cell in cells]).mean())
-    sizes = {"accuracy": everyone, "brier": everyone, "recall": positives, "specificity": negatives}
-    sizes |= dict.fromkeys(RANK_METRICS, min(ranked_by_class))
-    return defaultdict(lambda: min(positives, negatives), sizes, precision=called)
+    sizes = {"everyone": everyone, "positives": positives, "negatives": negatives, "called": called}
+    return {
+        name: min(ranked_by_class) if metric.takes == "ranks" else sizes.get(metric.rests_on, rarer)
+        for name, metric in METRICS.items()
+    }
 
 
 def _is_ranked(cell: HeldOut) -> Array:
@@ -127,10 +117,10 @@ def intervals(
 def intervals_from(
     drawn: Mapping[str, Draws], patients: Mapping[str, float], fixed_model: bool = False
 ) -> dict[str, Interval]:
-    factors = OTHER_FACTORS | {min("recall", "specificity", key=patients.__getitem__): RARER_CLASS_FACTOR}
+    factors = {min("recall", "specificity", key=patients.__getitem__): RARER_CLASS_FACTOR}
     found = {}
     for metric, draws in drawn.items():
-        factor = None if fixed_model else factors.get(metric, TRAINING_FACTOR)
+        factor = None if fixed_model else factors.get(metric, METRICS[metric].training_factor)
         size = patients[metric] / (1 if fixed_model else TRAINING_FACTOR)
         found[metric] = (draws.mean, *bounds(metric, draws.mean, variance(draws, factor), size))
     return found

@@ -13,7 +13,7 @@ from hfsweep.analysis.predictions import Reader
 from hfsweep.analysis.readings import Reading
 from hfsweep.analysis.reruns import Reruns, gather, measure_cells
 from hfsweep.arrays import Array
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 
 COLUMNS = {
     **dict.fromkeys(

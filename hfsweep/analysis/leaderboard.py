@@ -19,6 +19,7 @@ from hfsweep.analysis.paired import (
 )
 from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching, succeeded
 from hfsweep.analysis.ranking import CHANCE, SAME_SPLITS, SELECTOR, common_seeds, direction, ranked
+from hfsweep.outcomes import Binary
 
 Record = dict[str, Any]
 
@@ -117,13 +118,10 @@ def one_for_each_seed(cells: pd.DataFrame, read: Reader) -> list[HeldOut]:
 
 def featureless(cell: HeldOut, rows: pd.DataFrame) -> HeldOut:
     """The same patients, each given the prevalence and the commoner class."""
-    prevalence = float(cell.y.mean() if (cell.row == MADE).any() else rows["y"].mean())
-    return cell._replace(
-        score_kind="probability",
-        tuned=False,
-        predicted=np.full(len(cell.y), int(prevalence > 0.5)),
-        score=np.full(len(cell.y), prevalence),
+    predicted, score = Binary.baseline(
+        cell.y if (cell.row == MADE).any() else rows["y"].to_numpy(), len(cell.y)
     )
+    return cell._replace(score_kind="probability", tuned=False, predicted=predicted, score=score)
 
 
 def baseline_rows(like: Record, figures: Mapping[str, Interval], seeds: int) -> list[Record]:

@@ -1,6 +1,7 @@
 """The metrics of `cell_metrics`, for many cells and many resamples at once."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,11 +14,12 @@ from hfsweep.outcomes.metrics import (
     LOSSES,
     METRICS,
     RANK_METRICS,
+    Ranking,
     confusion,
     count_metrics,
     fold_weight,
     has_curves,
-    losses,
+    mean_loss,
     ranked_together,
 )
 
@@ -41,8 +43,10 @@ def measure(cells: Sequence[HeldOut], weights: Array, metrics: Collection[str] =
     if wanted & set(RANK_METRICS):
         found |= _rank_metrics(cells, weights)
     if wanted & set(LOSSES) and all(cell.score_kind == "probability" for cell in cells):
-        each = [losses(cell.y, cell.score, own) for cell, own in _with_weights(cells, weights)]
-        found |= {name: np.array([figures[name] for figures in each]) for name in LOSSES}
+        weighted = _with_weights(cells, weights)
+        found |= {
+            name: np.array([mean_loss(name, c.y, c.score, own) for c, own in weighted]) for name in LOSSES
+        }
     return found
 
 
@@ -73,29 +77,27 @@ def _rank_metrics(cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
     starts = _starts([len(cell.y) for cell in cells])
     rankings = [start + rows for start, own in zip(starts, by_cell, strict=True) for rows in own]
     owner = np.repeat(np.arange(len(cells)), list(map(len, by_cell)))
-    totals = np.zeros((3, len(cells), weights.shape[1]))
+    totals = np.zeros((1 + len(RANK_METRICS), len(cells), weights.shape[1]))
     for batch in batches(list(map(len, rankings))) if rankings else ():
         owners, firsts = np.unique(owner[batch], return_index=True)
         totals[:, owners] += np.add.reduceat(_areas(rankings[batch], y, score, weights), firsts, axis=1)
-    auc, precision = ratio(totals[1:], totals[0], np.nan)
-    precision[[not has_curves(folds) for folds in by_cell]] = np.nan
-    return {"roc_auc": auc, "average_precision": precision}
+    found = dict(zip(RANK_METRICS, ratio(totals[1:], totals[0], np.nan), strict=True))
+    found["average_precision"][[not has_curves(folds) for folds in by_cell]] = np.nan
+    return found
 
 
 def _areas(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:
-    """Each ranking's weight, and that times its ROC AUC and its average precision.
+    """Each ranking's weight, and that times each of its metrics.
 
-    A ranking is a list of rows, and the shape is (3, rankings, resamples). One that a resample leaves with
+    A ranking is a list of rows, and the shape is (figures, rankings, resamples). One that a resample leaves with
     a single class has no weight.
     """
     ahead, tied, positives = _weights_by_step(rankings, y, score, weights)
     tp, fp = _running_total(positives.copy()), _running_total(np.add(ahead, tied, out=ahead))
-    total, pairs, weight = tp[-1].copy(), tp[-1] * fp[-1], fold_weight(tp[-1], fp[-1])
-    misranked = _sum_of_products(positives, fp) - _sum_of_products(positives, tied) / 2
-    # In place, since fresh arrays of this size cost more than the arithmetic.
-    called = np.maximum(np.add(tp, fp, out=fp), np.finfo(float).tiny, out=fp)
-    precision = _sum_of_products(positives, np.divide(tp, called, out=tp))
-    return np.array([weight, weight * ratio(pairs - misranked, pairs), weight * ratio(precision, total)])
+    ranking = Ranking(tp, fp, tied, tp[-1], fp[-1], partial(np.einsum, "s...,s...->...", positives))
+    weight = fold_weight(tp[-1], fp[-1])
+    figures = (np.nan_to_num(METRICS[name].formula(ranking)) for name in RANK_METRICS)
+    return weight * np.array([np.ones_like(weight), *figures])
 
 
 def _weights_by_step(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:
@@ -124,7 +126,3 @@ def _running_total(steps: Array) -> Array:
     for before, step in pairwise(steps):
         np.add(before, step, out=step)
     return steps
-
-
-def _sum_of_products(one: Array, other: Array) -> Array:
-    return np.asarray(np.einsum("s...,s...->...", one, other))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hfsweep.analysis.ranking import direction
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 
 QUESTIONS = ["possible", "reproduced", "holds"]
 PLAIN = {

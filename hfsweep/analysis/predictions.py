@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.arrays import Array
+from hfsweep.outcomes.metrics import COUNTS
 
 # Gives the rows of predictions.parquet for these cell ids.
 Reader = Callable[[Sequence[str]], pd.DataFrame]
 
-COUNTS = ["tp", "fp", "fn", "tn"]
 ROWS_PER_READ = 1_000_000
 # Stands for the null `row` of a record made by oversampling before the split.
 MADE = -1

@@ -4,20 +4,18 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from hfsweep.outcomes.metrics import LOSSES
+from hfsweep.outcomes import METRICS
 
 # Candidates are ranked and paired only where these agree.
 SAME_SPLITS = ["dataset", "splits_id"]
 SELECTOR = ["selector", "selector_params"]
-# What guessing scores on these, whoever the patients are.
-CHANCE = {"roc_auc": 0.5, "balanced_accuracy": 0.5, "kappa": 0.0, "mcc": 0.0}
+CHANCE = {name: metric.chance for name, metric in METRICS.items() if metric.chance is not None}
 # Where the splits cannot give the ranking metric, the first of these that every candidate has ranks.
 STAND_INS = ("roc_auc", "brier", "balanced_accuracy")
 
 
 def direction(metric: str) -> int:
-    """1 if more is better, -1 if less is."""
-    return -1 if metric in LOSSES else 1
+    return METRICS[metric].direction
 
 
 def contenders(summary: pd.DataFrame) -> pd.DataFrame:

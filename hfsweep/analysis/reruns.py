@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.intervals import Interval, candidate_intervals
-from hfsweep.analysis.predictions import COUNTS, HeldOut, Reader, held_out, matching, succeeded
+from hfsweep.analysis.predictions import HeldOut, Reader, held_out, matching, succeeded
 from hfsweep.analysis.readings import Reading
 from hfsweep.arrays import Array
+from hfsweep.outcomes.metrics import COUNTS
 
 
 class Reruns:

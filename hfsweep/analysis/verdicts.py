@@ -17,7 +17,6 @@ holds: does it stand with every leak closed?
 Each `*_why` is a sentence, or empty where the numbers say it all. `phrases` puts the verdicts into words.
 """
 
-import json
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -29,14 +28,15 @@ from scipy.special import stdtrit
 from hfsweep.analysis.intervals import Interval, limits
 from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.possible import Possibility, Row, check_rows
-from hfsweep.analysis.predictions import COUNTS, Reader
+from hfsweep.analysis.predictions import Reader
 from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.ranking import direction
 from hfsweep.analysis.readings import Reading
 from hfsweep.analysis.reruns import Reruns, gather
 from hfsweep.analysis.summary import CANDIDATE
 from hfsweep.arrays import Array
-from hfsweep.outcomes.metrics import COUNT_METRICS
+from hfsweep.outcomes.metrics import COUNT_METRICS, COUNTS
+from hfsweep.validation import stored_splitter
 
 Record = dict[str, Any]
 
@@ -115,16 +115,16 @@ class _Case:
 
     def row(self, rows: pd.DataFrame) -> Row:
         claim, data_id = self.claim, self.candidate.get("data_id", "")
-        validation = json.loads(self.candidate.get("protocol", "{}")).get("validation", {})
+        splitter = stored_splitter(self.candidate.get("protocol", "{}"))
         return Row(
             claim["figures"],
             self.reading,
-            (claim["source"], claim["split"], data_id, str(validation)),
+            (claim["source"], claim["split"], data_id, repr(splitter)),
             claim["test_rows"],
             claim["test_positives"],
             self.rerun.size(claim["split"]),
             int((rows["data_id"] == data_id).sum()),
-            single_split=validation.get("test_size") is not None,
+            single_split=splitter.is_single,
         )
 
     def records(self, paper: str, possibility: Possibility) -> Iterator[Record]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import join
 from hfsweep.data.reading.columns import Column
-from hfsweep.data.reading.labels import Labels
+from hfsweep.outcomes import Binary
 from hfsweep.spec.dataset import Group
 
 
@@ -31,7 +31,7 @@ class Dataset:
     extras: pd.DataFrame  # the columns that `keep` asked for, as text
     annotations: pd.DataFrame  # `id` and the subgroups
     columns: dict[str, Column]  # how to read each of `values` in another file
-    labels: Labels
+    outcome: Binary
     identifiers: list[str]
     group: Group | None
     unnamed: list[str]  # the columns in order, if the file has no header

@@ -29,11 +29,13 @@ def read_external(
     dataset: Dataset, known: TextTable, spec: DatasetSpec, cohort: Cohort, folder: Path
 ) -> tuple[Dataset, list[Finding]]:
     """The cohort as a data set of its own, with the development data's leak-free predictors."""
-    features, target = dataset.features(), dataset.labels.target
+    features, target = dataset.features(), dataset.outcome.target
     for name in set(cohort.same_units) - set(dataset.values):
         raise InputError(unknown("predictor", name, features), "same_units")
     table = read_other(located(cohort.path, folder), cohort, dataset, spec)
-    rows = labelled(with_columns(table, [*features.columns, target], dataset.unnamed, target), dataset.labels)
+    rows = labelled(
+        with_columns(table, [*features.columns, target], dataset.unnamed, target), dataset.outcome, spec
+    )
     if len(np.unique(rows.y)) < 2:
         raise InputError(f"{table.source} has only one class of {target!r}, so it cannot be scored.")
     external = _as_dataset(rows, dataset, spec)

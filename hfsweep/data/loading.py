@@ -21,7 +21,7 @@ from hfsweep.data.guards.oversampled import oversampling
 from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.guards.roles import Roles, assign_roles, with_group
 from hfsweep.data.reading.columns import Column, check_categories, infer, read_columns
-from hfsweep.data.reading.labels import find_labels
+from hfsweep.data.reading.labels import find_outcome, several_negatives
 from hfsweep.data.reading.new_rows import layout_hint
 from hfsweep.data.reading.rows import Rows, filtered, first_of_equals, labelled
 from hfsweep.data.reading.source import read_table, with_defaults
@@ -40,8 +40,8 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     if spec.target is None:
         raise InputError(f"data set {spec.name!r} needs a `target`: the column that holds the outcome.")
     table = read_table(spec, spec.target, folder, keep)
-    labels = find_labels(table, spec.target, spec.positive, spec.missing_codes(spec.target))
-    rows = filtered(labelled(table, labels), spec)
+    outcome = find_outcome(table, spec.target, spec.positive, spec.missing_codes(spec.target))
+    rows = filtered(labelled(table, outcome, spec), spec)
     roles = assign_roles(rows.table, spec, keep)
     columns = {name: _column(rows.table, name, spec) for name in roles.named("feature", "outcome")}
     if spec.distinct:
@@ -78,14 +78,14 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         ),
         annotations=_annotations(rows.table, values, spec),
         columns=columns,
-        labels=labels,
+        outcome=outcome,
         identifiers=roles.identifiers,
         group=roles.group,
         unnamed=list(table.columns) if table.headerless else [],
     )
     copies, repeats = find_copies(dataset.features(), rows.y, spec.duplicates, dataset.patients)
     dataset = replace(dataset, copies=copies, card={"repeats": repeats})
-    findings = [*table.findings, *labels.findings(), *roles.findings, *constants.values()]
+    findings = [*table.findings, *several_negatives(outcome), *roles.findings, *constants.values()]
     if not spec.built_in:
         later = [own_names[name] for name in entry.settings.get("outcome_columns", ())] if entry else []
         findings += _check_predictors(dataset, rows.table, spec, later)
@@ -169,8 +169,8 @@ def _card(
         "licence": entry.licence if entry else "",
         "traps": entry.traps if entry else [],
         "target": spec.target,
-        "positive": list(dataset.labels.positive.values()),
-        "negative": list(dataset.labels.negative.values()),
+        "positive": list(dataset.outcome.positive.values()),
+        "negative": list(dataset.outcome.negative.values()),
         "rows": len(dataset.y),
         "patients": len(dataset.y) if groups is None else int(groups.max()) + 1,
         "positives": positives,

@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.console import Console
 
+from hfsweep.cli.progress import ProgressBar
 from hfsweep.engine import dispatch
 from hfsweep.engine.batching import make_batches
-from hfsweep.engine.progress import ProgressBar
 from hfsweep.engine.signals import Interruption
 from hfsweep.engine.tally import Tally
 from hfsweep.plan import Plan

@@ -13,11 +13,12 @@ from hfsweep.evaluation.preparation import Arrays, Cleaner, Encoder
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import balance, made_up_rows
 from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_of
-from hfsweep.evaluation.splits import held_out_sets, training_set
 from hfsweep.evaluation.units import NO_ROW
 from hfsweep.learners.record import Problem
-from hfsweep.spec.protocol import Protocol, Validation
+from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Step
+from hfsweep.validation import splitter_for
+from hfsweep.validation.base import Records
 
 Steps = list[tuple[str, Any]]
 
@@ -28,9 +29,10 @@ class Splits:
     def __init__(self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
         self.protocol, self.leaks, self.seed = protocol, leaks, seed
         self.features, self.y, self.rows = dataset.features(leaks), dataset.y, dataset.rows
-        self.groups = dataset.groups(leaks)
-        by = protocol.validation.by
-        self.sites = None if by is None else pd.factorize(dataset.extras[by], sort=True)[0]
+        self.outcome, self.splitter = dataset.outcome, splitter_for(protocol.validation)
+        column = self.splitter.column
+        levels = None if column is None else pd.factorize(dataset.extras[column], sort=True)[0]
+        self.records = Records(self.outcome.strata(self.y), dataset.groups(leaks), levels)
         if "resample_before_split" in leaks and protocol.makes_up_rows:
             self._add_made_up_rows()
         self.columns = Arrays.of(self.features)
@@ -41,18 +43,19 @@ class Splits:
         self.features = pd.concat([self.features, made], ignore_index=True)
         self.y = np.concatenate([self.y, self.y[origins]])
         self.rows = np.concatenate([self.rows, np.full(len(made), NO_ROW)])
-        if self.groups is not None:
-            self.groups = np.concatenate([self.groups, self.groups.max() + 1 + np.arange(len(made))])
-        if self.sites is not None:
-            self.sites = np.concatenate([self.sites, self.sites[origins]])
+        groups = self.records.groups
+        if groups is not None:
+            groups = np.concatenate([groups, groups.max() + 1 + np.arange(len(made))])
+        self.records = self.records.take(np.append(np.arange(len(self.records.strata)), origins))
+        self.records = self.records._replace(groups=groups)
 
     @cached_property
     def held_out(self) -> list[Array]:
-        return held_out_sets(self.protocol.validation, self.y, self.groups, self.seed, self.sites)
+        return self.splitter.test_sets(self.records, self.seed)
 
     def fold(self, number: int) -> "Fold":
         test = self.held_out[number]
-        return Fold(self, number, training_set(test, len(self.y), self.groups), test)
+        return Fold(self, number, self.splitter.training_set(self.records, test), test)
 
     @cached_property
     def whole(self) -> "Fold":
@@ -83,18 +86,10 @@ class Fold:
     @cached_property
     def inner(self) -> list["Fold"]:
         """Folds of the training rows alone, for tuning, calibration and thresholds."""
-        groups = None if self.splits.groups is None else self.splits.groups[self.train]
-        validation = Validation(folds=self.splits.protocol.inner_folds)
+        splitter = self.splits.splitter.inner(self.splits.protocol.inner_folds)
         seed = random_state(self.splits.seed, self.number, "tuning_folds")
-        return [
-            Fold(
-                self.splits,
-                self.number,
-                self.train[training_set(test, len(self.y), groups)],
-                self.train[test],
-            )
-            for test in held_out_sets(validation, self.y, groups, seed)
-        ]
+        pairs = splitter.split(self.splits.records.take(self.train), seed)
+        return [Fold(self.splits, self.number, self.train[train], self.train[test]) for train, test in pairs]
 
     def prepared(self, selectors: tuple[Step, ...]) -> Prepared:
         if selectors not in self._prepared:
@@ -108,9 +103,8 @@ class Fold:
     def problem(self, selectors: tuple[Step, ...], resample: str) -> Problem:
         prepared = self.prepared(selectors)
         if resample not in prepared.problems:
-            training = balance(
-                prepared.X, self.y, resample, random_state(self.splits.seed, self.number, "resample")
-            )
+            state = random_state(self.splits.seed, self.number, "resample")
+            training = balance(prepared.X, self.y, resample, state, type(self.splits.outcome))
             prepared.problems[resample] = Problem(
                 *training, prepared.X_held_out, self.y_held_out, prepared.place
             )

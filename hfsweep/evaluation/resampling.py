@@ -6,6 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from hfsweep.arrays import Array
 from hfsweep.evaluation.preparation import Cleaner, Encoder
+from hfsweep.outcomes import Binary, Outcome
 
 SMOTE_NEIGHBOURS = 5
 
@@ -15,12 +16,12 @@ def smote_neighbours(y: Array) -> int:
     return min(SMOTE_NEIGHBOURS, int(np.bincount(y).min()) - 1)
 
 
-def balance(X: Array, y: Array, mode: str, random_state: int) -> tuple[Array, Array, Array | None]:
+def balance(
+    X: Array, y: Array, mode: str, random_state: int, outcome: type[Outcome] = Binary
+) -> tuple[Array, Array, Array | None]:
     """The rows to fit on, and their weights."""
-    if mode == "none":
-        return X, y, None
-    if mode == "weights":
-        return X, y, (len(y) / (2 * np.bincount(y)))[y]
+    if mode in ("none", "weights"):
+        return X, y, outcome.weights(y, balanced=mode == "weights")
     from imblearn.over_sampling import SMOTE, RandomOverSampler
 
     if mode == "smote" and (neighbours := smote_neighbours(y)):

@@ -28,7 +28,7 @@ from hfsweep.learners.building import (
 from hfsweep.learners.columns import changed_params
 from hfsweep.learners.parts import rebalances
 from hfsweep.learners.record import Problem
-from hfsweep.outcomes.metrics import LOSSES, one_metric
+from hfsweep.outcomes.metrics import LOSSES, METRICS, one_metric
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Choices, Range, Step
 
@@ -74,7 +74,7 @@ class Search:
         # Trials are not calibrated, so a threshold on calibrated scores does not apply to theirs.
         self.threshold = None if protocol.learns_decision else protocol.threshold
         self.record = learner_record(step.name)
-        self.sign = -1 if self.metric in LOSSES else 1
+        self.sign = METRICS[self.metric].direction
         self.space = dict(sorted(search_space(step).items()))
         self.size_name, self.default_size = self.record.size or ("", 1)
         # A range of sizes is not sampled: each trial reads them all from one fit.

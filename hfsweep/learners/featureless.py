@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from hfsweep.arrays import Array
+from hfsweep.outcomes import Binary
 
 
 class Featureless(ClassifierMixin, BaseEstimator):
@@ -17,7 +18,7 @@ class Featureless(ClassifierMixin, BaseEstimator):
         self.score_kind = score_kind
 
     def fit(self, X: Array, y: Array) -> Self:
-        self.prevalence_ = float(np.mean(y))
+        (self.class_,), (self.prevalence_,) = Binary.baseline(y, 1)
         return self
 
     @available_if(lambda self: self.score_kind == "probability")  # type: ignore[untyped-decorator]
@@ -28,4 +29,4 @@ class Featureless(ClassifierMixin, BaseEstimator):
         return np.full(len(X), logit(self.prevalence_))
 
     def predict(self, X: Array) -> Array:
-        return np.full(len(X), int(self.prevalence_ > 0.5))
+        return np.full(len(X), self.class_)

@@ -1,66 +1,127 @@
-"""Every metric, from counts and ranks. On one test set they equal scikit-learn's, and are far cheaper.
+"""The metrics of a binary outcome. On one test set they equal scikit-learn's, and are far cheaper.
 
-Row weights have the shape (..., rows), so that one call also scores a whole bootstrap.
+Each formula also takes arrays with further axes, so that one call scores a whole bootstrap.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hfsweep.arrays import Array, ratio
-
-COUNT_METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "kappa", "mcc")
-RANK_METRICS = ("roc_auc", "average_precision")
-LOSSES = ("brier", "log_loss")
-METRICS = (*COUNT_METRICS, *RANK_METRICS, *LOSSES)
+from hfsweep.outcomes.base import Metric
 
 # In smaller folds, precision flatters: a guess that ranks one positive among three rows averages 0.61.
 FEWEST_CURVE_ROWS = 10
+TINY = np.finfo(float).eps
 
 
-def confusion(y: Array, predicted: Array, weights: Array) -> tuple[Array, Array, Array, Array]:
-    """TP, FP, FN and TN."""
-    counts = weights @ np.eye(4)[2 * y + predicted]
-    return counts[..., 3], counts[..., 1], counts[..., 2], counts[..., 0]
+class Confusion(NamedTuple):
+    tp: Any
+    fp: Any
+    fn: Any
+    tn: Any
+
+    @property
+    def other_class(self) -> "Confusion":
+        return Confusion(*self[::-1])
 
 
-def count_metrics(tp: Any, fp: Any, fn: Any, tn: Any) -> dict[str, Array]:
-    positives, negatives, called, cleared = tp + fn, tn + fp, tp + fp, tn + fn
-    recall, specificity = ratio(tp, positives), ratio(tn, negatives)
-    agreement = tp * tn - fp * fn
-    return {
-        "accuracy": ratio(tp + tn, positives + negatives, np.nan),
-        "balanced_accuracy": ratio(recall + specificity, np.sign(positives) + np.sign(negatives), np.nan),
-        "precision": ratio(tp, called),
-        "recall": recall,
-        "specificity": specificity,
-        "f1": ratio(2 * tp, called + positives),
-        "kappa": ratio(2 * agreement, called * negatives + positives * cleared, np.nan),
-        "mcc": ratio(agreement, np.sqrt(1.0 * called * positives * negatives * cleared)),
-    }
+class Ranking(NamedTuple):
+    """For each step from the top: the positives and negatives so far, and the negatives level with it."""
+
+    tp: Array
+    fp: Array
+    tied: Array
+    positives: Any
+    negatives: Any
+    over_positives: Callable[[Array], Any]
+    """Sums a value of the steps over the positives that they hold."""
 
 
-def rank_metrics(y: Array, score: Array) -> dict[str, float]:
-    """Both are means over the positives, of what is ranked ahead of each one or level with it."""
+def _recall(c: Confusion) -> Array:
+    return ratio(c.tp, c.tp + c.fn)
+
+
+def _precision(c: Confusion) -> Array:
+    return ratio(c.tp, c.tp + c.fp)
+
+
+def _balanced_accuracy(c: Confusion) -> Array:
+    return ratio(_recall(c) + _recall(c.other_class), np.sign(c.tp + c.fn) + np.sign(c.tn + c.fp), np.nan)
+
+
+def _kappa(c: Confusion) -> Array:
+    by_chance = (c.tp + c.fp) * (c.tn + c.fp) + (c.tp + c.fn) * (c.tn + c.fn)
+    return ratio(2 * (c.tp * c.tn - c.fp * c.fn), by_chance, np.nan)
+
+
+def _mcc(c: Confusion) -> Array:
+    margins = 1.0 * (c.tp + c.fp) * (c.tp + c.fn) * (c.tn + c.fp) * (c.tn + c.fn)
+    return ratio(c.tp * c.tn - c.fp * c.fn, np.sqrt(margins))
+
+
+def _roc_auc(r: Ranking) -> Array:
+    pairs, misranked = r.positives * r.negatives, r.over_positives(r.fp) - r.over_positives(r.tied) / 2
+    return ratio(pairs - misranked, pairs, np.nan)
+
+
+def _average_precision(r: Ranking) -> Array:
+    return ratio(r.over_positives(r.tp / np.maximum(r.tp + r.fp, TINY)), r.positives)
+
+
+def _log_loss(y: Array, risk: Array) -> Any:
+    return -np.log(np.where(y == 1, risk, 1 - risk).clip(TINY, 1 - TINY))
+
+
+METRICS = {
+    "accuracy": Metric("accuracy", "counts", lambda c: ratio(c.tp + c.tn, sum(c), np.nan), 1.5, "everyone"),
+    "balanced_accuracy": Metric("balanced accuracy", "counts", _balanced_accuracy, chance=0.5),
+    "precision": Metric("precision", "counts", _precision, 1.0, "called"),
+    "recall": Metric("recall", "counts", _recall, rests_on="positives"),
+    "specificity": Metric("specificity", "counts", lambda c: _recall(c.other_class), rests_on="negatives"),
+    "f1": Metric("F1", "counts", lambda c: ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn), 2.5),
+    "kappa": Metric("kappa", "counts", _kappa, limits=(-1.0, 1.0), chance=0.0),
+    "mcc": Metric("MCC", "counts", _mcc, limits=(-1.0, 1.0), chance=0.0),
+    "roc_auc": Metric("ROC AUC", "ranks", _roc_auc, 1.5, chance=0.5),
+    "average_precision": Metric("average precision", "ranks", _average_precision, 1.75),
+    "brier": Metric("Brier score", "risks", lambda y, risk: (risk - y) ** 2, 1.5, "everyone"),
+    "log_loss": Metric("log loss", "risks", _log_loss, 1.5, limits=(0.0, np.inf)),
+}
+COUNTS = list(Confusion._fields)
+COUNT_METRICS, RANK_METRICS, LOSSES = (
+    tuple(name for name, metric in METRICS.items() if metric.takes == takes)
+    for takes in ("counts", "ranks", "risks")
+)
+
+
+def confusion(y: Array, predicted: Array, weights: Array | None = None) -> Confusion:
+    counts = (np.ones(len(y)) if weights is None else weights) @ np.eye(4)[2 * y + predicted]
+    return Confusion(counts[..., 3], counts[..., 1], counts[..., 2], counts[..., 0])
+
+
+def ranking(y: Array, score: Array) -> Ranking:
+    """A step for each positive."""
     positives, negatives = np.sort(-score[y == 1]), np.sort(-score[y == 0])
     tp, fp = positives.searchsorted(positives, "right"), negatives.searchsorted(positives, "right")
-    misranked = (fp.sum() + negatives.searchsorted(positives, "left").sum()) / 2
-    pairs = len(positives) * len(negatives)
-    return {
-        "roc_auc": (pairs - misranked) / pairs if pairs else np.nan,
-        "average_precision": (tp / (tp + fp)).sum() / max(len(positives), 1),
-    }
+    return Ranking(tp, fp, fp - negatives.searchsorted(positives), len(positives), len(negatives), np.sum)
 
 
-def losses(y: Array, probability: Array, weights: Array) -> dict[str, Array]:
-    tiny = np.finfo(float).eps
-    given_to_truth = np.where(y == 1, probability, 1 - probability).clip(tiny, 1 - tiny)
-    total = weights.sum(axis=-1)
-    return {
-        "brier": ratio(weights @ (probability - y) ** 2, total, np.nan),
-        "log_loss": ratio(weights @ -np.log(given_to_truth), total, np.nan),
-    }
+def count_metrics(*counts: Any) -> dict[str, Array]:
+    return {name: METRICS[name].formula(Confusion(*counts)) for name in COUNT_METRICS}
+
+
+def mean_loss(name: str, y: Array, risk: Array, weights: Array) -> Array:
+    return ratio(weights @ METRICS[name].formula(y, risk), weights.sum(axis=-1), np.nan)
+
+
+def one_metric(name: str, y: Array, predicted: Array, score: Array) -> float:
+    """On one test set."""
+    if name in LOSSES:
+        return float(mean_loss(name, y, score, np.ones(len(y))))
+    return float(
+        METRICS[name].formula(ranking(y, score) if name in RANK_METRICS else confusion(y, predicted))
+    )
 
 
 def ranked_together(y: Array, fold: Array) -> list[Array]:
@@ -81,31 +142,13 @@ def has_curves(folds: Sequence[Array]) -> bool:
     return len(folds) == 1 or bool(ratio(sizes @ sizes, sizes.sum()) >= FEWEST_CURVE_ROWS)
 
 
-def _over_folds(y: Array, score: Array, fold: Array) -> dict[str, Any]:
-    folds = ranked_together(y, fold)
-    each = [rank_metrics(y[rows], score[rows]) for rows in folds]
-    weight = np.array([fold_weight(y[rows].sum(), (1 - y[rows]).sum()) for rows in folds])
-    means = {
-        name: ratio((weight * [own[name] for own in each]).sum(), weight.sum(), np.nan)
-        for name in RANK_METRICS
-    }
-    return means if has_curves(folds) else means | {"average_precision": np.nan}
-
-
 def cell_metrics(y: Array, predicted: Array, score: Array, fold: Array, score_kind: str) -> dict[str, float]:
     """All metrics of one cell's held-out rows. Margins have no losses."""
-    weights = np.ones(len(y))
-    figures = (
-        count_metrics(*confusion(y, predicted, weights))
-        | _over_folds(y, score, fold)
-        | (losses(y, score, weights) if score_kind == "probability" else {})
-    )
-    return {name: float(value) for name, value in figures.items()}
-
-
-def one_metric(name: str, y: Array, predicted: Array, score: Array) -> float:
-    if name in RANK_METRICS:
-        return float(rank_metrics(y, score)[name])
-    if name in LOSSES:
-        return float(losses(y, score, np.ones(len(y)))[name])
-    return float(count_metrics(*confusion(y, predicted, np.ones(len(y))))[name])
+    figures, folds = count_metrics(*confusion(y, predicted)), ranked_together(y, fold)
+    rankings = [ranking(y[rows], score[rows]) for rows in folds]
+    weight = np.array([fold_weight(each.positives, each.negatives) for each in rankings])
+    for name in RANK_METRICS:
+        figures[name] = ratio((weight * [*map(METRICS[name].formula, rankings)]).sum(), weight.sum(), np.nan)
+    found = {name: float(value) for name, value in figures.items()}
+    found |= {name: one_metric(name, y, predicted, score) for name in LOSSES if score_kind == "probability"}
+    return found if has_curves(folds) else found | {"average_precision": np.nan}

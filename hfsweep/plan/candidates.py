@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from hfsweep.spec.description import (
 )
 from hfsweep.spec.protocol import Recipe
 from hfsweep.spec.step import Step
+from hfsweep.validation import Splitter, splitter_for
 from hfsweep.versions import code_hash, library_versions
 
 
@@ -38,10 +40,18 @@ class Candidate:
     def id(self) -> str:
         return str(self.columns["candidate_id"])
 
+    @cached_property
+    def splitter(self) -> Splitter:
+        return splitter_for(self.recipe.protocol.validation)
+
+    @cached_property
+    def levels(self) -> int:
+        """Of the column that decides the splits."""
+        return self.dataset.extras[self.splitter.column].nunique() if self.splitter.column else 0
+
     @property
     def fold_count(self) -> int:
-        validation = self.recipe.protocol.validation
-        return self.dataset.extras[validation.by].nunique() if validation.by else validation.folds or 1
+        return self.splitter.count(self.levels)
 
     def cell_id(self, seed: int) -> str:
         return digest(self.identity, seed)

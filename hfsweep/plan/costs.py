@@ -11,7 +11,7 @@ SECONDS_PER_TRIAL = 0.002
 def training_rows(candidate: Candidate) -> int:
     protocol, y = candidate.recipe.protocol, candidate.dataset.y
     rows = 2 * max(y.sum(), len(y) - y.sum()) if protocol.makes_up_rows else len(y)
-    return int(rows * (1 - (protocol.validation.test_size or 1 / candidate.fold_count)))
+    return int(rows * candidate.splitter.training_share(candidate.levels))
 
 
 def fits_per_fold(candidate: Candidate) -> int:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from hfsweep.data import Dataset
 from hfsweep.data.guards.questions import found
 from hfsweep.errors import InputError, unknown
@@ -13,50 +11,30 @@ from hfsweep.learners.building import build_learner, build_selector, score_kind
 from hfsweep.outcomes.metrics import LOSSES
 from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.costs import fold_cost, training_rows
-from hfsweep.spec.protocol import MAX_FOLDS, Protocol, Recipe
+from hfsweep.spec.protocol import Protocol, Recipe
 from hfsweep.spec.step import Step
 
 SLOW_FIT_SECONDS = 10
 
 
 def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
-    splits = Splits(dataset, protocol, leaks, seed)
-    validation, name = protocol.validation, dataset.name
-    units = np.arange(len(splits.y)) if splits.groups is None else splits.groups
-    unit = "rows" if splits.groups is None else "independent patients"
-
-    def class_sizes(rows: np.ndarray | slice) -> list[int]:
-        return [len(np.unique(units[rows][splits.y[rows] == label])) for label in (0, 1)]
-
-    sizes = class_sizes(slice(None))
-    most = max(sizes) if validation.stratify else len(np.unique(units))
-    if validation.folds and validation.folds > most:
-        raise InputError(f"{name} has {unit} for at most {most} folds", "validation", "folds")
-    if splits.sites is not None:
-        if blank := int((splits.sites < 0).sum()):
-            raise InputError(
-                f"{validation.by!r} is blank in {blank} rows of {name}; keep the others with `where`",
-                "validation",
-                "by",
-            )
-        if not 2 <= splits.sites.max() + 1 <= MAX_FOLDS:
-            raise InputError(
-                f"{validation.by!r} needs 2 to {MAX_FOLDS:,} values in {name}, one for each fold",
-                "validation",
-                "by",
-            )
+    splits, name = Splits(dataset, protocol, leaks, seed), dataset.name
+    records, unit = splits.records, splits.records.unit
     try:
+        splits.splitter.check(records)
         folds = range(len(splits.held_out))
     except ValueError as error:
-        raise InputError(f"{name} cannot be split this way: {error}", "validation") from None
+        at = getattr(error, "at", ())
+        raise InputError(f"{name} cannot be split this way: {error}", "validation", *at) from None
     if min(map(len, splits.held_out)) == 0:
         raise InputError(f"{name} has too few {unit} to hold any out; raise `test_size`", "validation")
 
+    sizes = records.patients_by_stratum()
     looks_inside = protocol.tuning or protocol.learns_decision
     needed = protocol.inner_folds if looks_inside else 1
     if min(sizes) - max(map(len, splits.held_out)) >= needed:
         return
-    fewest = min(min(class_sizes(splits.fold(number).train)) for number in folds)
+    fewest = min(min(records.take(splits.fold(number).train).patients_by_stratum()) for number in folds)
     if fewest < needed:
         remedy = f"`tuning: {{folds: {fewest}}}` or " if fewest >= 2 else ""
         raise InputError(

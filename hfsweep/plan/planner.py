@@ -21,6 +21,7 @@ from hfsweep.spec.grid import Entry, read_chain, read_entry, under
 from hfsweep.spec.protocol import Protocol, Recipe
 from hfsweep.spec.step import Step
 from hfsweep.spec.sweep import MAX_CELLS, Grid
+from hfsweep.validation import splitter_for
 
 MAX_CANDIDATES = 100_000
 CHECKED_SEEDS = 100
@@ -60,10 +61,10 @@ class Planner:
         protocols = {step: with_tuning_metric(protocol, step) for steps in learners for step in steps}
         every_chain = [chain for options in chains for chain in options]
         recipes = [Recipe(chain, *learner, leaks) for chain in every_chain for learner in protocols.items()]
-        added = []
+        added, column = [], splitter_for(grid.validation).column
         for position, spec in enumerate(grid.datasets):
             with under("datasets", position):
-                dataset = self._load(spec, folder, [grid.validation.by] if grid.validation.by else [])
+                dataset = self._load(spec, folder, [column] if column else [])
             self.questions += questions(dataset.card, spec, leaks)
             feasibility.check_leaks(dataset, protocol, leaks)
             self._check_splits(dataset, protocol, leaks, seeds)

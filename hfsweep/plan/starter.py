@@ -2,16 +2,13 @@
 
 import os
 import re
-import shlex
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-from rich.console import Console
+from typing import Any, NamedTuple
 
 from hfsweep.data import Dataset, load
-from hfsweep.data.describe import column_summary, outline, plain, print_cards, printable
+from hfsweep.data.describe import column_summary, outline, printable
 from hfsweep.data.guards.questions import as_yaml, found, questions
 from hfsweep.errors import InputError
 from hfsweep.plan.feasibility import check_splits
@@ -42,9 +39,16 @@ tuning: {tuning}
 """
 
 
+class Starter(NamedTuple):
+    path: Path
+    card: dict[str, Any]
+    doubted: list[dict[str, Any]]
+    """The findings about the columns that were left out as possibly later."""
+
+
 def write_starter(
-    file: Path, target: str, out: Path | None, positive: list[str] | None, console: Console, **settings: Any
-) -> Path:
+    file: Path, target: str, out: Path | None, positive: list[str] | None, **settings: Any
+) -> Starter:
     """`settings` are further keys of the data set."""
     name = file.stem.strip(". ").replace("\\", "_")[:100] or "sweep"
     out = out or Path(f"{name}.yaml")
@@ -56,15 +60,7 @@ def write_starter(
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as stream:
         stream.write(text)
-    print_cards([dataset.card], console)
-    if doubted:
-        console.print("Left out, as they may be known only after the outcome:", style="yellow")
-        for finding in doubted:
-            console.print(plain(f"  {finding['text']}"))
-        console.print("If one is known beforehand, move it from `outcome_columns` to `use` in the sweep.")
-    command = shlex.join(["hfsweep", "run", f"./{out}" if str(out).startswith("-") else str(out)])
-    console.print(plain(f"Wrote {out}. Read it, then: {command}"), soft_wrap=True)
-    return out
+    return Starter(out, dataset.card, doubted)
 
 
 def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset, list[dict[str, Any]]]:

@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from rich.console import Console
 
 from hfsweep.arrays import Mask
 from hfsweep.data import Dataset
-from hfsweep.data.describe import plain
 from hfsweep.data.guards.questions import found
 from hfsweep.data.guards.units import refuse_other_units, scales_of
 from hfsweep.data.guards.unusable import names_an_identifier
@@ -48,11 +46,10 @@ def predict_file(
     out: Path | None,
     candidate: str | None,
     dataset: str | None,
-    console: Console,
     same_units: Collection[str] = (),
     **settings: Any,
-) -> None:
-    """`settings` are the file's `Layout`."""
+) -> list[str]:
+    """What to tell the user. `settings` are the file's `Layout`."""
     layout = Source(settings).parse(Layout)
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
     data, spec = training_data(run, manifest_entry(run, chosen))
@@ -62,7 +59,7 @@ def predict_file(
     columns = [data.columns[name] for name in known.columns]
     with layout_hint("For `predict`, that is the option --{key}."):
         table = read_other(file, layout, data, spec)
-        table, features = read_features(table, columns, data.unnamed, data.labels.target)
+        table, features = read_features(table, columns, data.unnamed, data.outcome.target)
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
     refuse_other_units(features, scales_of(known), same_units, table.source, "add --same-units COLUMN")
@@ -86,8 +83,7 @@ def predict_file(
     ]
     if marked:
         lines.append(APOSTROPHES)
-    for line in (*lines, f"Wrote {out}", NOTICE):
-        console.print(plain(line), soft_wrap=True)
+    return [*lines, f"Wrote {out}", NOTICE]
 
 
 def _about_the_model(
@@ -104,7 +100,7 @@ def _about_the_model(
         yield f"Beware: the model uses a column that may come after the outcome. {finding['text']}"
     if caution := software_caution(run):
         yield caution
-    event = f"{data.labels.target} = {', '.join(data.card['positive'])}"
+    event = f"{data.outcome.target} = {', '.join(data.card['positive'])}"
     if why_no_risk:
         yield (
             f"`score` is higher where {event} is likelier. "

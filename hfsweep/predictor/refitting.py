@@ -96,7 +96,7 @@ def refit(
     reader = FrameReader(
         [training.columns[name] for name in features.columns],
         training.unnamed,
-        training.labels.target,
+        training.outcome.target,
         {str(name): not values.hasnans for name, values in features.items() if values.isin([NONE]).any()},
         scales_of(features),
     )

@@ -1,4 +1,4 @@
-"""A run for its readers: `render` makes the report, and `terminal` prints a run's ending.
+"""A run for its readers.
 
 view (the analyses) → sections → document → formats (HTML and Markdown). No statistic is computed here.
 """

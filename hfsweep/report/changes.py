@@ -1,30 +1,16 @@
-"""A comparison of two runs: for the terminal, as Markdown, and as JUnit XML with a test for each check."""
+"""A comparison of two runs: in sentences, as Markdown, and as JUnit XML with a test for each check."""
 
 from collections.abc import Iterator
 from xml.etree import ElementTree
-
-from rich.console import Console
-from rich.padding import Padding
-from rich.text import Text
 
 from hfsweep.analysis.changes import EXAMPLES, Check, Comparison
 from hfsweep.report.formats import escape_markdown
 from hfsweep.report.wording import counted, one_line
 
-IN_THE_TERMINAL = 5
-
-
-def print_comparison(comparison: Comparison, console: Console) -> None:
-    for title, lines in _sections(comparison, IN_THE_TERMINAL):
-        console.print(Text(title, "bold"))
-        for line in lines:
-            console.print(Padding(Text(one_line(line)), (0, 0, 0, 2), expand=False))
-    console.print(Text(one_line(_verdict(comparison)), "blue" if comparison.passed else "bold dark_orange"))
-
 
 def to_markdown(comparison: Comparison) -> str:
-    blocks = ["# Comparison of two runs", escape_markdown(_verdict(comparison))]
-    for title, lines in _sections(comparison, EXAMPLES):
+    blocks = ["# Comparison of two runs", escape_markdown(verdict(comparison))]
+    for title, lines in sections(comparison, EXAMPLES):
         blocks += [f"## {title}", "\n".join(f"- {escape_markdown(line)}" for line in lines)]
     return "\n\n".join(blocks) + "\n"
 
@@ -39,13 +25,13 @@ def to_junit(comparison: Comparison) -> str:
         if check.count:
             failure = ElementTree.SubElement(case, "failure", message=_title(check))
             failure.text = "\n".join(map(one_line, [*_examples(check, EXAMPLES), *comparison.differences]))
-    output = [_verdict(comparison), *comparison.differences, *comparison.notes]
+    output = [verdict(comparison), *comparison.differences, *comparison.notes]
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, output))
     ElementTree.indent(suites)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(suites, "unicode")}\n'
 
 
-def _verdict(comparison: Comparison) -> str:
+def verdict(comparison: Comparison) -> str:
     broken = ", ".join(check.name.lower() for check in comparison.checks if check.count)
     return (
         f"{f'Failed ({broken})' if broken else 'Passed'}: {counted(comparison.compared, 'cell')} of "
@@ -53,7 +39,7 @@ def _verdict(comparison: Comparison) -> str:
     )
 
 
-def _sections(comparison: Comparison, most: int) -> Iterator[tuple[str, list[str]]]:
+def sections(comparison: Comparison, most: int) -> Iterator[tuple[str, list[str]]]:
     for check in comparison.checks:
         if check.count:
             yield _title(check), _examples(check, most)

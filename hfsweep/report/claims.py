@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hfsweep.analysis.phrases import QUESTIONS, phrase
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Span
 from hfsweep.report.names import named
 from hfsweep.report.tables import Row, rows_of

@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from hfsweep.report.wording import counted, listed, metric_name
+from hfsweep.validation import stored_splitter
 
 
 class Leak(NamedTuple):
@@ -38,13 +39,7 @@ RESAMPLING = {"weights": "classes weighted", "oversample": "random oversampling"
 
 
 def validation_text(protocol_json: str) -> str:
-    validation = json.loads(protocol_json)["validation"]
-    if validation.get("by"):
-        return f"each {validation['by']} held out in turn"
-    kind = "" if validation.get("stratify", True) else "unstratified "
-    if validation.get("test_size"):
-        return f"{kind}splits with {100 * validation['test_size']:.3g}% held out"
-    return f"{kind}{validation['folds']}-fold cross-validation"
+    return stored_splitter(protocol_json).describe()
 
 
 def protocol_text(protocol_json: str) -> str:

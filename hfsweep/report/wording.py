@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.analysis.intervals import FEWEST_TUNED_MODELS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Number, Span
 from hfsweep.report.privacy import without_folders
 
@@ -21,7 +22,6 @@ NO_INTERVAL = (
     "seeds). Run more seeds to get one."
 )
 MOST_DIGITS = 6
-METRIC_NAMES = {"roc_auc": "ROC AUC", "f1": "F1", "mcc": "MCC", "brier": "Brier score"}
 # Control characters, line separators, overrides of the writing direction, and what XML cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
@@ -31,7 +31,7 @@ def one_line(text: str) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return METRIC_NAMES.get(metric, metric.replace("_", " "))
+    return METRICS[metric].title if metric in METRICS else metric.replace("_", " ")
 
 
 def ranking_notes(entries: pd.DataFrame, best: pd.Series, metric: str) -> list[str]:

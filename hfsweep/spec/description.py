@@ -41,7 +41,7 @@ def pickled_hash(value: Any) -> tuple[str, set[str]]:
 
     Also gives the modules that the pickle names, since it does not hold their code.
     """
-    from ray import cloudpickle
+    import cloudpickle
 
     modules: set[str] = set()
 
@@ -49,9 +49,9 @@ def pickled_hash(value: Any) -> tuple[str, set[str]]:
         def reducer_override(self, obj: Any) -> Any:
             if inspect.ismodule(obj) or is_importable(obj):
                 modules.add(obj.__name__ if inspect.ismodule(obj) else obj.__module__)
-            return super().reducer_override(obj)  # type: ignore[no-untyped-call]
+            return super().reducer_override(obj)
 
-    Pickler(pickled := io.BytesIO()).dump(value)  # type: ignore[no-untyped-call]
+    Pickler(pickled := io.BytesIO()).dump(value)
     # A class that is pickled with its code gets a random tag, which says nothing about that code.
     return hashlib.sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", pickled.getvalue())).hexdigest()[:16], modules
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
 from hfsweep.errors import InputError, unknown
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.spec.settings import Settings
 from hfsweep.spec.step import Step
 
@@ -65,10 +65,15 @@ class Validation(Settings):
     def _one_scheme(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        schemes = [key for key in ("folds", "test_size", "by") if given.get(key) is not None]
+        schemes = [key for key in cls.model_fields if key != "stratify" and given.get(key) is not None]
         if len(schemes) > 1:
             raise InputError(f"give only one of {' and '.join(schemes)}", schemes[-1])
         return given if schemes else {**given, "folds": 5}
+
+    @property
+    def scheme(self) -> str:
+        """The one key that is set."""
+        return next(key for key, value in self if value is not None)
 
 
 class Tuning(Settings):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
 from hfsweep.errors import InputError, unknown
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.protocol import LEAKS, Leak, Metric, Protocol
 from hfsweep.spec.settings import Listed, Settings

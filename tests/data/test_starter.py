@@ -6,6 +6,7 @@ import pytest
 from data_files import ward
 from rich.console import Console
 
+from hfsweep.cli.overview import print_starter
 from hfsweep.errors import InputError
 from hfsweep.plan import make_plan
 from hfsweep.plan.starter import write_starter
@@ -19,8 +20,9 @@ def in_empty_folder(tmp_path, monkeypatch):
 def init(frame, target="died", out=None, positive=None, file="ward.csv", **settings):
     frame.to_csv(file, index=False)
     console = Console(file=io.StringIO(), width=200)
-    written = write_starter(Path(file), target, out, positive, console, **settings)
-    return make_plan(written), console.file.getvalue()
+    written = write_starter(Path(file), target, out, positive, **settings)
+    print_starter(written, console)
+    return make_plan(written.path), console.file.getvalue()
 
 
 def test_the_sweep_says_what_was_understood_and_plans_from_another_folder():

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import run_inline, toy_frame
 
-from hfsweep.evaluation.splits import held_out_sets, training_set
-from hfsweep.spec.protocol import Validation
+from hfsweep.validation import Folds, SingleSplit
+from hfsweep.validation.base import Records
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
@@ -21,10 +21,9 @@ def patients(seed, count):
 @given(st.integers(0, 1000), st.integers(40, 200), st.integers(2, 8))
 def test_grouped_folds_cover_every_row_once_and_split_no_group(seed, count, folds):
     y, groups = patients(seed, count)
-    tests = held_out_sets(Validation(folds=folds), y, groups, seed)
+    trains, tests = zip(*Folds(folds).split(Records(y, groups), seed), strict=True)
     assert sorted(np.concatenate(tests)) == list(range(len(y)))
-    for test in tests:
-        train = training_set(test, len(y), groups)
+    for train, test in zip(trains, tests, strict=True):
         assert len(train) + len(test) == len(y)
         assert not set(groups[train]) & set(groups[test])
         assert set(y[test]) == {0, 1}
@@ -35,15 +34,15 @@ def test_grouped_folds_cover_every_row_once_and_split_no_group(seed, count, fold
 @given(st.integers(0, 1000), st.sampled_from([0.2, 0.3, 0.5]))
 def test_a_grouped_single_split_has_the_size_and_balance_asked_for(seed, share):
     y, groups = patients(seed, 400)
-    (test,) = held_out_sets(Validation(test_size=share), y, groups, seed)
-    assert len(training_set(test, len(y), groups)) + len(test) == len(y)
+    ((train, test),) = SingleSplit(share).split(Records(y, groups), seed)
+    assert len(train) + len(test) == len(y)
     assert len(test) / len(y) == pytest.approx(share, abs=0.02)
     assert y[test].mean() == pytest.approx(y.mean(), abs=0.04)
 
 
 def test_seeds_give_other_grouped_splits():
     y, groups = patients(0, 60)
-    assert len({tuple(held_out_sets(Validation(folds=3), y, groups, seed)[0]) for seed in range(5)}) == 5
+    assert len({tuple(Folds(3).test_sets(Records(y, groups), seed)[0]) for seed in range(5)}) == 5
 
 
 def test_by_site_tests_each_site_and_never_trains_on_its_patients(tmp_path):

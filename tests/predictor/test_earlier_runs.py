@@ -1,13 +1,11 @@
 """Refitting from a run's folder alone: where its files are looked for, and what has changed since."""
 
-import io
 import json
 import re
 import sys
 
 import numpy as np
 import pytest
-from rich.console import Console
 from support import run_inline, toy_frame
 
 import hfsweep
@@ -49,9 +47,9 @@ def project(tmp_path):
 
 
 def predict(project, out="out.csv"):
-    console = Console(file=io.StringIO())
-    predict_file(hfsweep.load(project / "run"), project / "ward.csv", project / out, None, None, console)
-    return console.file.getvalue()
+    return "\n".join(
+        predict_file(hfsweep.load(project / "run"), project / "ward.csv", project / out, None, None)
+    )
 
 
 def edit_manifest(project, change):

@@ -1,11 +1,9 @@
-import io
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 from openpyxl import load_workbook
-from rich.console import Console
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -40,9 +38,8 @@ def run(tmp_path_factory):
 
 def predict(run, folder, frame=NEW, out="out.parquet", candidate=None):
     frame.to_csv(folder / "new.csv", index=False)
-    console = Console(file=io.StringIO())
-    predict_file(run, folder / "new.csv", folder / out, candidate, None, console)
-    return pd.read_parquet(folder / out) if out.endswith("parquet") else None, console.file.getvalue()
+    said = "\n".join(predict_file(run, folder / "new.csv", folder / out, candidate, None))
+    return pd.read_parquet(folder / out) if out.endswith("parquet") else None, said
 
 
 def plain_scikit_learn(new):
@@ -76,7 +73,7 @@ def test_predict_prints_the_cut_off_that_it_used(tmp_path):
 def test_new_rows_in_other_units_or_codes_stop_predict(tmp_path):
     run, other = run_on(tmp_path), NEW.assign(pressure=NEW.pressure / 7.5, pain=NEW.pain.str[0])
     other.to_csv(tmp_path / "other.csv", index=False)
-    arguments = run, tmp_path / "other.csv", tmp_path / "out.csv", None, None, Console(file=io.StringIO())
+    arguments = run, tmp_path / "other.csv", tmp_path / "out.csv", None, None
     with pytest.raises(hfsweep.InputError, match=r"'pressure' is typically about 1/[78] of .* 'pain' has"):
         predict_file(*arguments)
     assert not (tmp_path / "out.csv").exists()
@@ -207,7 +204,7 @@ def test_files_without_a_header_match_by_position(tmp_path):
     frame.to_csv(tmp_path / "bare.csv", index=False, header=False)
     run = run_on(tmp_path, keys={"path": str(tmp_path / "bare.csv"), "target": "column1"})
     NEW.drop(columns="died").to_csv(tmp_path / "new.csv", index=False, header=False)
-    predict_file(run, tmp_path / "new.csv", tmp_path / "out.csv", None, None, Console(quiet=True))
+    predict_file(run, tmp_path / "new.csv", tmp_path / "out.csv", None, None)
     expected = pytest.approx(plain_scikit_learn(NEW), abs=1e-6)
     assert pd.read_csv(tmp_path / "out.csv").risk.tolist() == expected
     assert run.refit().predict_proba(pd.read_csv(tmp_path / "new.csv", header=None))[:, 1] == expected
@@ -255,7 +252,7 @@ def workbook(tmp_path):
 
 def test_predict_takes_the_sheet_that_its_error_asks_for(run, workbook, tmp_path):
     with pytest.raises(InputError, match=r"several sheets.*the option --sheet"):
-        predict_file(run, workbook, tmp_path / "out.csv", None, None, Console(quiet=True))
+        predict_file(run, workbook, tmp_path / "out.csv", None, None)
     done = cli("predict", run.location, workbook, "--sheet", 2024, "--out", tmp_path / "out.csv")
     assert done.returncode == 0, done.stderr
     assert pd.read_csv(tmp_path / "out.csv").risk.tolist() == pytest.approx(plain_scikit_learn(NEW), abs=1e-6)

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 from support import cli
 
-from hfsweep.report.terminal import print_outcome
+from hfsweep.cli.ending import print_outcome
 
 
 def findings(markdown):

@@ -12,13 +12,13 @@ from sklearn.metrics import roc_auc_score
 from support import run_inline, toy_frame
 
 import hfsweep
+from hfsweep.cli.ending import print_outcome
 from hfsweep.errors import InputError
 from hfsweep.evaluation.evaluate import FoldScorer, evaluate
 from hfsweep.predictor import external, training
 from hfsweep.predictor.choice import choose
 from hfsweep.publishing import republish
 from hfsweep.report import render
-from hfsweep.report.terminal import print_outcome
 
 PAPER = """
 name: plain2030

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,41 +10,32 @@ from hfsweep.data.findings import Finding
 from hfsweep.data.reading import limits, spelling
 from hfsweep.data.reading.table import TextTable, shown
 from hfsweep.errors import InputError
+from hfsweep.outcomes import Binary
 from hfsweep.spec.dataset import Value
 
-# Pairs whose positive class is plain, in canonical spelling: 1 stands for true and yes too.
-PLAIN = [("1", "0"), ("1", "-1"), ("y", "n"), ("t", "f"), ("positive", "negative"), ("pos", "neg")]
 NO_EVENT = re.compile(r"0|(no|neg|absen|alive|surviv|healthy|benign|control).*", re.IGNORECASE)
 LISTED = 12
 
 
-@dataclass(frozen=True)
-class Labels:
-    target: str
-    missing: list[Value]
-    positive: dict[str, str]  # canonical spelling -> the file's
-    negative: dict[str, str]
-
-    def read(self, table: TextTable) -> Floats:
-        """1, 0, or NaN for a blank label."""
-        classes = {"": np.nan} | dict.fromkeys(self.positive, 1.0) | dict.fromkeys(self.negative, 0.0)
-        labels = _labels(table, self.target, self.missing)
-        if (strange := np.array([label not in classes for label in labels])).any():
-            known = ", ".join(map(shown, [*self.positive.values(), *self.negative.values()][:LISTED]))
-            raise InputError(
-                f"{table.cite(self.target, strange)}, a label that the development data lacks. "
-                f"Write it as one of {known}."
-            )
-        return np.array([classes[label] for label in labels])[table[self.target].codes]
-
-    def findings(self) -> list[Finding]:
-        if len(self.negative) == 1:
-            return []
-        text = (
-            f"{len(self.negative):,} different labels of {self.target!r} count as negative. "
-            "If one of them means unknown, list it under `missing`."
+def read_target(table: TextTable, outcome: Binary, missing: list[Value]) -> Floats:
+    """NaN for a blank label."""
+    labels = _labels(table, outcome.target, missing)
+    values = outcome.read(labels)
+    if (strange := np.isnan(values) & (np.array(labels) != "")).any():
+        known = ", ".join(map(shown, [*outcome.positive.values(), *outcome.negative.values()][:LISTED]))
+        raise InputError(
+            f"{table.cite(outcome.target, strange)}, a label that the development data lacks. "
+            f"Write it as one of {known}."
         )
-        return [Finding("several_negatives", self.target, text)]
+    return values[table[outcome.target].codes]
+
+
+def several_negatives(outcome: Binary) -> list[Finding]:
+    text = (
+        f"{len(outcome.negative):,} different labels of {outcome.target!r} count as negative. "
+        "If one of them means unknown, list it under `missing`."
+    )
+    return [Finding("several_negatives", outcome.target, text)] if len(outcome.negative) > 1 else []
 
 
 def _labels(table: TextTable, target: str, missing: list[Value]) -> list[str]:
@@ -61,7 +51,7 @@ def _labels(table: TextTable, target: str, missing: list[Value]) -> list[str]:
     ]
 
 
-def find_labels(table: TextTable, target: str, positive: list[Value] | None, missing: list[Value]) -> Labels:
+def find_outcome(table: TextTable, target: str, positive: list[Value] | None, missing: list[Value]) -> Binary:
     cells, labels = table[target], _labels(table, target, missing)
     spelled: dict[str, str] = {}
     counts: dict[str, int] = {}
@@ -85,7 +75,7 @@ def find_labels(table: TextTable, target: str, positive: list[Value] | None, mis
             raise InputError(f"{has}no label {absent[0]!r}. Its labels are {listed}.", "positive")
         if len(set(chosen)) in (0, len(spelled)):
             raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
-    elif not (chosen := [yes for yes, no in PLAIN if set(spelled) == {yes, no}]):
+    elif not (chosen := Binary.plainly_positive(spelled)):
         message = f"{has}{len(counts):,} labels: {listed}. " + _advice(
             [spelled[label] for label in commonest]
         )
@@ -95,9 +85,8 @@ def find_labels(table: TextTable, target: str, positive: list[Value] | None, mis
                 f" A label that means unknown goes under `missing`. The rarest: {table.cite(target, rarest)}."
             )
         raise InputError(message, "target")
-    return Labels(
+    return Binary(
         target,
-        missing,
         positive={label: text for label, text in spelled.items() if label in chosen},
         negative={label: text for label, text in spelled.items() if label not in chosen},
     )

@@ -10,9 +10,10 @@ from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import patterns
 from hfsweep.data.reading import spelling
 from hfsweep.data.reading.columns import infer
-from hfsweep.data.reading.labels import Labels
+from hfsweep.data.reading.labels import read_target
 from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, unknown
+from hfsweep.outcomes import Binary
 from hfsweep.spec.dataset import Bounds, Condition, DatasetSpec
 
 
@@ -34,8 +35,8 @@ class Rows:
         return Rows(self.table.take(passing), self.y[passing], self.positions[passing], left_out)
 
 
-def labelled(table: TextTable, labels: Labels) -> Rows:
-    label = labels.read(table)
+def labelled(table: TextTable, outcome: Binary, spec: DatasetSpec) -> Rows:
+    label = read_target(table, outcome, spec.missing_codes(outcome.target))
     rows = Rows(table, (label == 1).astype(np.int64), np.arange(len(table)), [])
     return rows.only(~np.isnan(label), "a blank label")
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hfsweep.analysis.arithmetic import TELLING_FIGURES
 from hfsweep.analysis.phrases import QUESTIONS
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.claims import like_printed, rerun_text, subject, verdict, verdicts
 from hfsweep.report.document import Cell, Drawing, Figure, Number, Span, Table, Text
 from hfsweep.report.figures.intervals import Line, Mark, interval_chart

@@ -1,6 +1,6 @@
 """One section for each data set: its card, then what worked on it."""
 
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Block, Folded, Paragraph, Section, Table
 from hfsweep.report.protocols import validation_text
 from hfsweep.report.sections.card import data_card, left_out_text

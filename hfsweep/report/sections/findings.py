@@ -5,7 +5,7 @@ from dataclasses import replace
 from hfsweep.analysis.leaderboard import guessing_score
 from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.ranking import direction
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.claims import like_printed, miss_text, rerun_text, subject, tally
 from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, Span
 from hfsweep.report.figures.intervals import Line

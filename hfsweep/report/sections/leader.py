@@ -6,7 +6,7 @@ import pandas as pd
 
 from hfsweep.analysis.diagnostics import Diagnostics, diagnose
 from hfsweep.analysis.subgroups import subgroup_results
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.document import (
     Block,
     Cell,

@@ -24,19 +24,15 @@ def _aucs(column: Examined, y_of_rows: Codes) -> Iterator[tuple[float, Codes, st
     yield 0.5 + abs(blank[1] - blank[0]) / 2, column.sizes, f"Whether {column.name!r} is blank"
     if not column.is_number:
         yield (
-            _auc(_rate_among_the_others(column.levels, column.y), column.y),
+            auc_of(_rate_among_the_others(column.levels, column.y), column.y),
             column.sizes,
             f"{column.name!r} alone",
         )
     elif abs(column.auc - 0.5) > 0.4 and blank.min() <= 0.9:
         # Where patients have several rows, all of them give the steadier figure.
-        auc = _auc(column.source.to_numpy(), y_of_rows)
+        auc = auc_of(column.source.to_numpy(), y_of_rows)
         what = f"Where it is filled in, {column.name!r}" if blank.any() else f"{column.name!r} alone"
         yield max(auc, 1 - auc), column.sizes - column.counts[-1], what
-
-
-def _auc(score: Floats, y: Codes) -> float:
-    return auc_of(*(np.sort(score[(y == outcome) & ~np.isnan(score)]) for outcome in (0, 1)))
 
 
 def _rate_among_the_others(levels: Codes, y: Codes) -> Floats:

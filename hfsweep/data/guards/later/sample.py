@@ -9,6 +9,7 @@ import pandas as pd
 
 from hfsweep.arrays import Codes, Floats
 from hfsweep.data.guards.unusable import ROWS_PER_PATIENT
+from hfsweep.outcomes.metrics import one_metric
 
 RANGES, FEWEST_IN_A_RANGE = 20, 5  # for each outcome
 
@@ -52,8 +53,7 @@ class Examined:
 
     @cached_property
     def auc(self) -> float:
-        """Of the cells that are filled."""
-        return auc_of(*self.by_outcome)
+        return auc_of(self.values, self.y)
 
 
 class Sample(NamedTuple):
@@ -62,10 +62,10 @@ class Sample(NamedTuple):
     y_of_rows: Codes
 
 
-def auc_of(others: Floats, events: Floats) -> float:
-    """Both are sorted."""
-    below = others.searchsorted(events, "left").sum() + others.searchsorted(events, "right").sum()
-    return float(below / 2 / len(others) / len(events)) if len(others) and len(events) else 0.5
+def auc_of(score: Floats, y: Codes) -> float:
+    """Of the cells that are filled."""
+    filled = ~np.isnan(score)
+    return float(np.nan_to_num(one_metric("roc_auc", y[filled], y[filled], score[filled]), nan=0.5))
 
 
 def sample_of(values: pd.DataFrame, y: Codes, patients: Codes | None) -> Sample:

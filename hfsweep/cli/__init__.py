@@ -70,8 +70,8 @@ def run(
     """Compute what the run's folder lacks, then write the report."""
     with heavy_imports():
         from hfsweep import api
-        from hfsweep.overview import print_failures
-        from hfsweep.report.terminal import print_outcome
+        from hfsweep.cli.ending import print_outcome
+        from hfsweep.cli.overview import print_failures
 
     try:
         finished = api.run(sweep, out, address=address, cpus=cpus, seeds=seeds, fresh=fresh, report=report)
@@ -94,7 +94,7 @@ def plan(sweep: SweepName, out: Out = None, seeds: Seeds = None) -> None:
     """Check a sweep and its data, and count cells, fits and what is done."""
     with heavy_imports():
         from hfsweep.api import run_folder
-        from hfsweep.overview import print_plan
+        from hfsweep.cli.overview import print_plan
         from hfsweep.plan import make_plan
         from hfsweep.store.lock import refuse_foreign
         from hfsweep.store.parts import Parts
@@ -108,7 +108,7 @@ def plan(sweep: SweepName, out: Out = None, seeds: Seeds = None) -> None:
 @app.command()
 def status(run: RunFolder) -> None:
     """Count done, failed and missing cells, with the errors; also while it runs."""
-    from hfsweep.overview import print_status
+    from hfsweep.cli.overview import print_status
     from hfsweep.runs import snapshot
 
     found = snapshot(run)
@@ -119,8 +119,8 @@ def status(run: RunFolder) -> None:
 @app.command()
 def report(run: RunFolder) -> None:
     """Rebuild the tables and the report from the run's files alone."""
+    from hfsweep.cli.ending import print_outcome
     from hfsweep.publishing import REPORT, republish
-    from hfsweep.report.terminal import print_outcome
 
     rebuilt = republish(run)
     print_outcome(rebuilt, console)
@@ -144,7 +144,8 @@ def compare(
 ) -> None:
     """Show what changed between two runs, and why."""
     from hfsweep.analysis import changes
-    from hfsweep.report.changes import print_comparison, to_junit, to_markdown
+    from hfsweep.cli.overview import print_comparison
+    from hfsweep.report.changes import to_junit, to_markdown
     from hfsweep.runs import snapshot
 
     tolerance = changes.TOLERANCE if tolerance is None else tolerance
@@ -178,13 +179,14 @@ def init(
     encoding: Encoding = None,
 ) -> None:
     """Write a commented sweep for your own file."""
+    from hfsweep.cli.overview import print_starter
     from hfsweep.plan.starter import write_starter
 
     columns = {"drop": drop, "use": use, "categorical": categorical, "missing": missing}
     settings = _settings(
         header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding, **columns
     )
-    write_starter(file, target, out, positive, console, **settings)
+    print_starter(write_starter(file, target, out, positive, **settings), console)
 
 
 @app.command()
@@ -204,17 +206,19 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Refit the best (or a named) candidate on all rows, and score new ones."""
+    from hfsweep.cli.cards import plain
     from hfsweep.predictor import predict_file
     from hfsweep.runs import Run
 
     settings = _settings(header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding)
-    predict_file(Run(run), file, out, candidate, dataset, console, same_units or (), **settings)
+    for line in predict_file(Run(run), file, out, candidate, dataset, same_units or (), **settings):
+        console.print(plain(line), soft_wrap=True)
 
 
 @app.command("list")
 def list_built_ins() -> None:
     """List the data sets, selectors, learners, sweeps and papers."""
-    from hfsweep.overview import print_built_ins
+    from hfsweep.cli.overview import print_built_ins
 
     print_built_ins(console)
 

@@ -1,21 +1,26 @@
-"""What `plan`, `status` and `list` print."""
+"""What `init`, `plan`, `status`, `compare` and `list` print."""
 
+import shlex
 from typing import TYPE_CHECKING
 
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
+from rich.text import Text
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from hfsweep.analysis.changes import Comparison
     from hfsweep.plan import Plan
+    from hfsweep.plan.starter import Starter
     from hfsweep.runs import Run
 
-SHOWN_ERRORS = 15
+SHOWN_ERRORS, SHOWN_CHANGES = 15, 5
 
 
 def print_plan(plan: "Plan", finished: set[str], location: str, console: Console) -> None:
-    from hfsweep.data.describe import print_cards
+    from hfsweep.cli.cards import print_cards
     from hfsweep.plan.costs import fits_per_fold
     from hfsweep.plan.feasibility import slow_learners
 
@@ -36,6 +41,31 @@ def print_plan(plan: "Plan", finished: set[str], location: str, console: Console
     )
     for warning in slow_learners(plan.candidates):
         console.print(warning, style="yellow")
+
+
+def print_starter(starter: "Starter", console: Console) -> None:
+    from hfsweep.cli.cards import plain, print_cards
+
+    print_cards([starter.card], console)
+    if starter.doubted:
+        console.print("Left out, as they may be known only after the outcome:", style="yellow")
+        for finding in starter.doubted:
+            console.print(plain(f"  {finding['text']}"))
+        console.print("If one is known beforehand, move it from `outcome_columns` to `use` in the sweep.")
+    out = str(starter.path)
+    command = shlex.join(["hfsweep", "run", f"./{out}" if out.startswith("-") else out])
+    console.print(plain(f"Wrote {out}. Read it, then: {command}"), soft_wrap=True)
+
+
+def print_comparison(comparison: "Comparison", console: Console) -> None:
+    from hfsweep.report.changes import sections, verdict
+    from hfsweep.report.wording import one_line
+
+    for title, lines in sections(comparison, SHOWN_CHANGES):
+        console.print(Text(title, "bold"))
+        for line in lines:
+            console.print(Padding(Text(one_line(line)), (0, 0, 0, 2), expand=False))
+    console.print(Text(one_line(verdict(comparison)), "blue" if comparison.passed else "bold dark_orange"))
 
 
 def print_status(run: "Run", console: Console) -> None:
