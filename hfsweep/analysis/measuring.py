@@ -89,8 +89,8 @@ def _rank_metrics(cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
 def _areas(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:
     """Each ranking's weight, and that times each of its metrics.
 
-    A ranking is a list of rows, and the shape is (figures, rankings, resamples). One that a resample leaves with
-    a single class has no weight.
+    A ranking is a list of rows, and the shape is (figures, rankings, resamples). One that a resample leaves
+    with a single class has no weight.
     """
     ahead, tied, positives = _weights_by_step(rankings, y, score, weights)
     tp, fp = _running_total(positives.copy()), _running_total(np.add(ahead, tied, out=ahead))
