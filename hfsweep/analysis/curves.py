@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq, minimize
+from scipy.special import expit, logit
 
 from hfsweep.analysis.predictions import HeldOut
 from hfsweep.arrays import Array
@@ -61,33 +63,20 @@ def calibration_curve(y: Array, probability: Array, passes: int) -> pd.DataFrame
 
 def calibration_line(y: Array, probability: Array) -> tuple[float, float]:
     """The slope on the predicted log odds, and the intercept when that slope is held at 1."""
-    probability = probability.clip(1 - SUREST, SUREST)
-    odds, ones = np.log(probability / (1 - probability)), np.ones(len(y))
+    odds, ones = logit(probability.clip(1 - SUREST, SUREST)), np.ones(len(y))
     if y.min() == y.max():
         return math.nan, math.nan
-    # If the classes' scores do not overlap, the best slope is infinite.
-    overlap = odds[y == 0].max() > odds[y == 1].min() and odds[y == 1].max() > odds[y == 0].min()
-    slope = logistic_fit(np.column_stack([odds, ones]), y, 0 * ones)[0] if overlap else math.nan
-    return float(slope), float(logistic_fit(ones[:, None], y, odds)[0])
-
-
-def logistic_fit(X: Array, y: Array, offset: Array) -> Array:
-    """Unpenalised coefficients, by Newton's method. Steps are halved where they would overshoot."""
-
-    def loss(coefficients: Array) -> float:
-        return float(np.logaddexp(0, (1 - 2 * y) * (X @ coefficients + offset)).sum())
-
-    coefficients = np.zeros(X.shape[1])
-    for _ in range(100):
-        risk = (1 + np.tanh((X @ coefficients + offset) / 2)) / 2
-        step = np.linalg.pinv(X.T * (risk * (1 - risk)) @ X) @ (X.T @ (y - risk))
-        current = loss(coefficients)
-        while loss(coefficients + step) > current:
-            step /= 2
-        coefficients += step
-        if np.abs(step).max() < 1e-7:
-            break
-    return coefficients
+    intercept = brentq(lambda shift: expit(odds + shift).mean() - y.mean(), -50, 50)
+    if odds[y == 0].max() <= odds[y == 1].min() or odds[y == 1].max() <= odds[y == 0].min():
+        return math.nan, intercept  # The classes' scores do not overlap, so the best slope is infinite.
+    X = np.column_stack([(odds - odds.mean()) / odds.std(), ones])
+    best = minimize(
+        lambda line: np.logaddexp(0, (1 - 2 * y) * (X @ line)).sum(),
+        np.zeros(2),
+        jac=lambda line: X.T @ (expit(X @ line) - y),
+        tol=1e-9,
+    )
+    return float(best.x[0] / odds.std()), intercept
 
 
 def decision_curve(y: Array, probability: Array) -> pd.DataFrame:
