@@ -138,12 +138,3 @@ def make_importable(sources: Mapping[str, ModuleSource]) -> None:
         for module in sources:
             sys.modules.pop(module, None)
     _importer.sources.update(sources)
-
-
-def resolve(reference: str) -> Any:
-    """The object that `module:name` refers to."""
-    module, _, name = reference.partition(":")
-    found: Any = importlib.import_module(module)
-    for part in name.split("."):
-        found = getattr(found, part)
-    return found

@@ -1,5 +1,6 @@
 """The last step of every pipeline: resample, fit the learner, calibrate its score and apply a threshold."""
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
@@ -20,22 +21,15 @@ from hfsweep.learners.building import predict_with_score, score_kind
 from hfsweep.learners.columns import Inputs, change_estimator, has_names
 
 
+@dataclass(eq=False, repr=False)
 class Model(ClassifierMixin, BaseEstimator):
     """A learner for the classes 0 and 1. `calibrator` and `threshold` were learned on inner folds."""
 
-    def __init__(
-        self,
-        learner: Any,
-        resample: str = "none",
-        calibrator: FrozenEstimator | None = None,
-        threshold: float | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.learner = learner
-        self.resample = resample
-        self.calibrator = calibrator
-        self.threshold = threshold
-        self.random_state = random_state
+    learner: Any
+    resample: str = "none"
+    calibrator: FrozenEstimator | None = None
+    threshold: float | None = None
+    random_state: int = 0
 
     def fit(self, X: Array, y: Any) -> Self:
         balanced = balance(np.asarray(X), np.asarray(y, dtype=int), self.resample, self.random_state)
@@ -74,18 +68,18 @@ class Model(ClassifierMixin, BaseEstimator):
         return self.decide(X)[1]
 
 
-def _without_names(parameter: str, value: Any, library: str) -> Any:
+def _without_names(parameter: str, value: Any, learner: str) -> Any:
     if has_names(parameter, value):
         raise ValueError(f"{parameter} names columns, which only hfsweep can place; use Run.refit again")
-    return Inputs([], [], []).place(parameter, value, library)
+    return Inputs([], [], []).place(parameter, value, learner)
 
 
+@dataclass(eq=False, repr=False)
 class Calibrator(BaseEstimator):
     """Maps a learner's scores to the share of positives that it was seen to give them."""
 
-    def __init__(self, method: str = "sigmoid", score_kind: str = "probability") -> None:
-        self.method = method
-        self.score_kind = score_kind
+    method: str = "sigmoid"
+    score_kind: str = "probability"
 
     def fit(self, score: Array, y: Array) -> Self:
         if self.method == "isotonic":

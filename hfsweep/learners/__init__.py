@@ -1,32 +1,39 @@
 """The learners: scikit-learn classifiers, each with a search space for small clinical data."""
 
+import sys
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 from hfsweep.learners import boosters, ensembles, shortcuts
 from hfsweep.learners.record import Cost, Learner
-from hfsweep.plugins import resolve
 from hfsweep.spec.step import Choices, Range, Space, Step
 
 LEARNING_RATE = Range(0.02, 0.3, log=True)
 ROUNDS = Range(20, 400, log=True)
-BOOSTING_RATE = "learning_rate", 0.1
+ROUNDS_AND_RATE = {"n_estimators": ROUNDS, "learning_rate": LEARNING_RATE}
+KERNEL = {"C": Range(0.03, 100.0, log=True), "gamma": Range(1e-3, 0.3, log=True)}
+ByRisk = partial(Learner, decides_by="probability")
+Booster = partial(ByRisk, size=("n_estimators", 100), rate=("learning_rate", 0.1))
 
 LEARNERS = {
-    "baseline": Learner("Always the commoner class", "sklearn.dummy:DummyClassifier", Cost(0.001, 0)),
-    "logistic": Learner(
+    "baseline": Learner(
+        "Always the commoner class", "sklearn.dummy:DummyClassifier", Cost(0.001, 0), takes="nothing"
+    ),
+    "logistic": ByRisk(
         "Logistic regression",
         "sklearn.linear_model:LogisticRegression",
         Cost(0.002, 0.001),
         {"C": Range(1e-3, 100.0, log=True)},
         {"max_iter": 1000},
     ),
-    "naive_bayes": Learner(
+    "naive_bayes": ByRisk(
         "Gaussian naive Bayes",
         "sklearn.naive_bayes:GaussianNB",
         Cost(0.001, 0.0003),
         {"var_smoothing": Range(1e-9, 1.0, log=True)},
     ),
-    "knn": Learner(
+    "knn": ByRisk(
         "Nearest neighbours",
         "sklearn.neighbors:KNeighborsClassifier",
         Cost(0.002, 0.001, 0.0005),
@@ -42,29 +49,25 @@ LEARNERS = {
         "Support vector machine",
         "sklearn.svm:SVC",
         Cost(0.002, 0.002, 0.025),
-        {"C": Range(0.03, 100.0, log=True), "gamma": Range(1e-3, 0.3, log=True)},
+        KERNEL,
         shortcut=shortcuts.whole_kernel,
         kept_share=0.4,
+        decides_by="margin",
     ),
     "svm_knn": Learner(
         "An SVM whose support vectors vote near the boundary",
         "hfsweep.learners.svm_knn:SvmKnn",
         Cost(0.003, 0.002, 0.03),
-        {
-            "C": Range(0.03, 100.0, log=True),
-            "gamma": Range(1e-3, 0.3, log=True),
-            "n_neighbors": Range(1, 25, log=True),
-            "margin": Range(0.05, 1.0),
-        },
+        {**KERNEL, "n_neighbors": Range(1, 25, log=True), "margin": Range(0.05, 1.0)},
     ),
-    "decision_tree": Learner(
+    "decision_tree": ByRisk(
         "One decision tree",
         "sklearn.tree:DecisionTreeClassifier",
         Cost(0.001, 0.005),
         {"max_depth": Range(2, 10), "min_samples_leaf": Range(1, 50, log=True)},
         has_pure_leaves=True,
     ),
-    "random_forest": Learner(
+    "random_forest": ByRisk(
         "Random forest",
         "sklearn.ensemble:RandomForestClassifier",
         Cost(0.07, 0.12),
@@ -76,28 +79,25 @@ LEARNERS = {
         size=("n_estimators", 100),
         shortcut=ensembles.forest,
     ),
-    "gradient_boosting": Learner(
+    "gradient_boosting": Booster(
         "scikit-learn's gradient boosting",
         "sklearn.ensemble:GradientBoostingClassifier",
         Cost(0.05, 0.14),
         {
-            "n_estimators": ROUNDS,
-            "learning_rate": LEARNING_RATE,
+            **ROUNDS_AND_RATE,
             "max_depth": Range(1, 4),
             "min_samples_leaf": Range(2, 30, log=True),
             "max_features": Range(0.1, 0.6),
         },
-        size=("n_estimators", 100),
-        rate=BOOSTING_RATE,
         shortcut=ensembles.boosting,
+        decides_by=None,
     ),
-    "xgboost": Learner(
+    "xgboost": Booster(
         "XGBoost",
         "xgboost:XGBClassifier",
         Cost(0.015, 0.012),
         {
-            "n_estimators": ROUNDS,
-            "learning_rate": LEARNING_RATE,
+            **ROUNDS_AND_RATE,
             "max_depth": Range(1, 6),
             "min_child_weight": Range(0.5, 10.0, log=True),
             "subsample": Range(0.6, 1.0),
@@ -105,30 +105,27 @@ LEARNERS = {
             "reg_lambda": Range(0.1, 30.0, log=True),
         },
         {"n_jobs": 1},
-        size=("n_estimators", 100),
-        rate=BOOSTING_RATE,
         shortcut=boosters.xgboost_rounds,
         synonyms=boosters.xgboost_names,
+        notation=boosters.XGBOOST_NOTATION,
     ),
-    "lightgbm": Learner(
+    "lightgbm": Booster(
         "LightGBM",
         "lightgbm:LGBMClassifier",
         Cost(0.012, 0.012),
         {
-            "n_estimators": ROUNDS,
-            "learning_rate": LEARNING_RATE,
+            **ROUNDS_AND_RATE,
             "num_leaves": Range(2, 31, log=True),
             "min_child_samples": Range(5, 50, log=True),
             "colsample_bytree": Range(0.3, 1.0),
             "reg_lambda": Range(0.1, 30.0, log=True),
         },
         boosters.LIGHTGBM_DEFAULTS,
-        size=("n_estimators", 100),
-        rate=BOOSTING_RATE,
         shortcut=boosters.lightgbm_rounds,
         synonyms=boosters.lightgbm_names,
+        needs=boosters.lightgbm_needs,
     ),
-    "catboost": Learner(
+    "catboost": Booster(
         "CatBoost",
         "catboost:CatBoostClassifier",
         Cost(0.8, 0.3),
@@ -142,12 +139,13 @@ LEARNERS = {
         },
         {"thread_count": 1, "allow_writing_files": False, "verbose": False},
         size=("iterations", 1000),
-        rate=BOOSTING_RATE,
         adds_up=boosters.catboost_adds_up,
         shortcut=boosters.catboost_rounds,
         synonyms=boosters.catboost_names,
+        needs=boosters.catboost_needs,
+        scoring={"thread_count": 1},  # Else it takes every core again.
     ),
-    "mlp": Learner(
+    "mlp": ByRisk(
         "Multilayer perceptron",
         "sklearn.neural_network:MLPClassifier",
         Cost(0.03, 0.3),
@@ -179,7 +177,12 @@ LEARNERS = {
         Cost(0.2, 0.8),
         {"learning_rate": Range(3e-4, 1e-2, log=True), "epochs": Range(5, 40, log=True)},
     ),
-    "voting": Learner("A vote among other learners", "hfsweep.learners.voting:Voting", Cost(0.3, 0.4, 0.1)),
+    "voting": Learner(
+        "A vote among other learners",
+        "hfsweep.learners.voting:Voting",
+        Cost(0.3, 0.4, 0.1),
+        members="members",
+    ),
 }
 
 
@@ -187,8 +190,20 @@ def learner_record(name: str) -> Learner:
     return LEARNERS.get(name) or Learner("A plug-in", name, Cost(0.1, 0.1))
 
 
+def learner_name(estimator: Any) -> str:
+    """The built-in learner whose class it has or, for a booster, whose library it is from. Else nothing."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(estimator).__mro__}
+    for name, record in LEARNERS.items():
+        module = record.estimator.partition(":")[0]
+        if module in sys.modules and (
+            module in packages if record.synonyms else isinstance(estimator, learner_class(name))
+        ):
+            return name
+    return ""
+
+
 def learner_class(name: str) -> Any:
-    return resolve(learner_record(name).estimator)
+    return resolve_name(learner_record(name).estimator)
 
 
 def search_space(step: Step) -> Space:

@@ -11,9 +11,10 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hfsweep.arrays import Floats, Mask
+from hfsweep.selectors.parameters import check_parameters
 
 DISTANCES_AT_ONCE = 1_000_000
 
@@ -29,10 +30,12 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _score(self, X: Floats) -> Floats: ...
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._validate_params()
+        check_parameters(self)
         values, labels = validate_data(self, X, y, dtype=np.float64, order="C")
         check_classification_targets(labels)
-        weights = _check_sample_weight(sample_weight, values, dtype=np.float64, ensure_non_negative=True)
+        weights = np.full(len(values), np.asarray(1 if sample_weight is None else sample_weight, float))
+        if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+            raise ValueError("Sample weights must be numbers from 0 up, and not all zero.")
         counted = weights > 0
         self.classes_ = np.unique(labels[counted])
         if len(self.classes_) > 2:

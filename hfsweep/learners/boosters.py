@@ -1,6 +1,7 @@
 """The boosting libraries: every round count from one fit, and the names that their parameters go by."""
 
 import inspect
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
@@ -20,6 +21,10 @@ LIGHTGBM_TREE_PARAMETERS = {
 }
 LIGHTGBM_DEFAULTS = {"n_jobs": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1}
 XGBOOST_DATA_PARAMETERS = ("feature_weights", "feature_types", "missing")
+XGBOOST_NOTATION: Mapping[str, Any] = {
+    "interaction_constraints": json.dumps,
+    "monotone_constraints": lambda row: tuple(map(int, row)),
+}
 CATBOOST_PATIENCE = 20
 CATBOOST_SHRINKING = ("model_shrink_rate", "monotone_constraints", "langevin", "posterior_sampling")
 CATBOOST_SYNONYMS = {
@@ -62,10 +67,8 @@ def lightgbm_rounds(
     from scipy.special import expit
     from sklearn.utils.class_weight import compute_sample_weight
 
-    settings = {"objective": "binary", "metric": "none", **params}
-    settings = {
-        name: value for name, value in settings.items() if value is not None and name != "n_estimators"
-    }
+    settings = {"objective": "binary", "metric": "none", **params, "n_estimators": None}
+    settings = {name: value for name, value in settings.items() if value is not None}
     by_class = settings.pop("class_weight", None)
     binning = {name: value for name, value in settings.items() if name not in LIGHTGBM_TREE_PARAMETERS}
     if settings.get("feature_pre_filter", True):  # Columns that cannot fill two leaves are dropped at once.
@@ -94,6 +97,17 @@ def lightgbm_rounds(
         if booster.current_iteration() > trees:
             margin += booster.predict(problem.X_held_out, trees, raw_score=True, num_threads=1)
         yield expit(settings.get("sigmoid", 1) * margin)
+
+
+def lightgbm_needs(given: dict[str, Any]) -> dict[str, Any]:
+    needed: dict[str, Any] = {"force_row_wise": None} if "force_col_wise" in given else {}
+    if "subsample" in given and given.get("data_sample_strategy") != "goss":
+        needed["subsample_freq"] = int(given.get("boosting_type") != "goss")  # Else it is ignored.
+    return needed
+
+
+def catboost_needs(given: dict[str, Any]) -> dict[str, Any]:
+    return {"verbose": None} if {"silent", "logging_level"} & given.keys() else {}
 
 
 def catboost_adds_up(params: Mapping[str, Any]) -> bool:
@@ -148,6 +162,7 @@ def lightgbm_names() -> Mapping[str, str]:
 
     preferred = lightgbm.LGBMClassifier().get_params()
     names = {name: name for name in preferred}
+    # LightGBM has no public list of its parameters.
     for main, aliases in lightgbm.basic._ConfigAliases._get_all_param_aliases().items():
         names |= dict.fromkeys(aliases, next((alias for alias in aliases if alias in preferred), main))
     return names

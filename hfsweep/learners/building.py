@@ -10,29 +10,17 @@ import numpy as np
 from sklearn.base import clone
 
 from hfsweep.arrays import Array
-from hfsweep.learners import learner_class, learner_record
+from hfsweep.learners import learner_class, learner_name, learner_record
 from hfsweep.learners.columns import change_estimator
 from hfsweep.learners.record import Problem
 from hfsweep.selectors import selector_class
 from hfsweep.spec.step import Step
 
-LIBRARIES = {"sklearn", "xgboost", "lightgbm", "catboost"}
-# For these, `predict` only repeats the work of scoring.
-PREDICT_BY_PROBABILITY = {
-    *("LogisticRegression", "GaussianNB", "KNeighborsClassifier", "DecisionTreeClassifier", "MLPClassifier"),
-    *("RandomForestClassifier", "XGBClassifier", "LGBMClassifier", "CatBoostClassifier"),
-}
-
-RIVALS = {"verbose": ("silent", "logging_level"), "force_row_wise": ("force_col_wise",)}
-
 
 def learner_params(step: Step, tuned: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """Our defaults give way to the user's value, and to a parameter that the library takes in their place."""
-    given = {**step.fixed, **(tuned or {})}
-    if step.name == "lightgbm" and "subsample" in given and given.get("data_sample_strategy") != "goss":
-        given.setdefault("subsample_freq", int(given.get("boosting_type") != "goss"))  # Else it is ignored.
-    defaults = learner_record(step.name).defaults.items()
-    return {name: value for name, value in defaults if given.keys().isdisjoint(RIVALS.get(name, ()))} | given
+    given, record = {**step.fixed, **(tuned or {})}, learner_record(step.name)
+    ours = {**record.defaults, **record.needs(given)}
+    return {name: value for name, value in ours.items() if value is not None} | given
 
 
 def build_learner(step: Step, random_state: int, tuned: Mapping[str, Any] | None = None) -> Any:
@@ -61,14 +49,16 @@ def build_selector(step: Step, random_state: int) -> Any:
 
 def _build(step: Step, find_class: Any, params: Mapping[str, Any], random_state: int) -> Any:
     if not step.is_plugin:
-        return find_class(step.name)(
-            **seeded(params, random_state) if _takes_seed(find_class(step.name)) else params
-        )
-    if step.prototype is not None:
-        estimator = clone(step.prototype).set_params(**clone(dict(params), safe=False))
+        kind = find_class(step.name)
+        return kind(**seeded(params, random_state) if _takes_seed(kind) else params)
+    own = clone(dict(params), safe=False)
+    if step.prototype is None:
+        estimator = find_class(step.name)(**own)
     else:
-        estimator = find_class(step.name)(**clone(dict(params), safe=False))
-    return estimator.set_params(**dict.fromkeys(_unset_seeds(estimator), random_state))
+        estimator = clone(step.prototype).set_params(**own)
+    unset = [name for name, value in estimator.get_params(deep=True).items() if value is None]
+    seeds = {name: random_state for name in unset if name.split("__")[-1] == "random_state"}
+    return estimator.set_params(**seeds)
 
 
 def seeded(params: Mapping[str, Any], random_state: int) -> dict[str, Any]:
@@ -92,32 +82,24 @@ def isolated(step: Step, problem: Problem, random_state: int) -> Problem:
     return replace(problem, weights=weights, cache={}, **copies)
 
 
-def _unset_seeds(estimator: Any) -> list[str]:
-    params = estimator.get_params(deep=True)
-    return [
-        name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None
-    ]
-
-
 def score_kind(estimator: Any) -> str:
     return "probability" if hasattr(estimator, "predict_proba") else "margin"
 
 
 def predict_with_score(estimator: Any, X: Array) -> tuple[Array, Array]:
     """The estimator's own classes, and a score that is higher for the positive one."""
-    library = type(estimator).__module__.partition(".")[0]
-    name = type(estimator).__name__
-    if score_kind(estimator) == "probability":
-        # CatBoost takes every core here unless it is told not to.
-        probabilities = estimator.predict_proba(X, **({"thread_count": 1} if library == "catboost" else {}))
+    name, kind = learner_name(estimator), score_kind(estimator)
+    # A subclass may score and decide in its own way.
+    record = learner_record(name if name and learner_class(name) is type(estimator) else "")
+    if kind == "probability":
+        probabilities = estimator.predict_proba(X, **record.scoring)
         score, predicted = probabilities[:, 1], probabilities[:, 1] > probabilities[:, 0]
-        follows_score = name in PREDICT_BY_PROBABILITY
         if (np.abs(score - 0.5) > 0.5 + 1e-6).any():
             raise ValueError("the learner gave probabilities below 0 or above 1")
     else:
         score = getattr(estimator, "decision_function", estimator.predict)(X)
-        predicted, follows_score = score > 0, name == "SVC"
-    if library not in LIBRARIES or not follows_score:
+        predicted = score > 0
+    if record.decides_by != kind:
         predicted = np.ravel(estimator.predict(X))
         if not np.isin(predicted, (0, 1)).all():
             raise ValueError("the learner predicted something other than the classes 0 and 1")

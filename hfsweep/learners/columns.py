@@ -3,15 +3,16 @@
 Those differ from fold to fold: numbers come first, categories are one-hot coded and selectors drop columns.
 """
 
-import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hfsweep.learners.parts import inner_estimators, library_of, usual_name
+from hfsweep.learners import learner_name, learner_record
+from hfsweep.learners.parts import inner_estimators
+from hfsweep.learners.record import Change
 
 MONOTONE = ("monotone_constraints", "monotonic_cst")
 PER_COLUMN = {
@@ -35,21 +36,20 @@ OF_A_DISTANCE = ("w", "V", "VI")
 ABOUT_COLUMNS = {*PER_COLUMN, *GROUPS, *LISTS, *ONLY_POSITIONS}
 KEYWORDS = ("", "auto", "from_dtype", "pairwise", "no_interactions")
 
-Change = Callable[[str, Any, str], Any]
-"""Takes a parameter's usual name, its value and its library, and gives a new value."""
 
-
-def changed_params(params: Mapping[str, Any], library: str, change: Change) -> dict[str, Any]:
+def changed_params(params: Mapping[str, Any], learner: str, change: Change) -> dict[str, Any]:
     """Those that refer to columns, with their new values."""
-    changed: dict[str, Any] = {}
+    record, changed = learner_record(learner), dict[str, Any]()
     for name, value in params.items():
-        usual = usual_name(name, library)
+        usual = record.usual_name(name)
         if usual in ABOUT_COLUMNS and usual not in OF_A_DISTANCE and _refers(value):
-            changed[name] = change(usual, value, library)
+            changed[name] = change(usual, value, learner)
         elif name == "metric_params" and isinstance(value, Mapping):
-            inner = {key: change(key, value[key], "") for key in OF_A_DISTANCE if _refers(value.get(key))}
+            inner = {
+                key: change(key, value[key], learner) for key in OF_A_DISTANCE if _refers(value.get(key))
+            }
             changed[name] = {**value, **inner}
-        elif name == "members" and isinstance(value, list | tuple):
+        elif name == record.members and isinstance(value, list | tuple):
             changed[name] = [_changed_member(member, change) for member in value]
     return changed
 
@@ -73,7 +73,7 @@ def change_estimator(estimator: Any, change: Change) -> Any:
     """Changes an estimator that is not fitted yet, and those inside it."""
     for part in inner_estimators(estimator):
         change_estimator(part, change)
-    if changed := changed_params(estimator.get_params(deep=False), library_of(estimator), change):
+    if changed := changed_params(estimator.get_params(deep=False), learner_name(estimator), change):
         estimator.set_params(**changed)
     return estimator
 
@@ -118,7 +118,7 @@ class Inputs:
     sources: list[set[str]]
     """For each input, the user's columns behind it."""
 
-    def place(self, parameter: str, value: Any, library: str) -> Any:
+    def place(self, parameter: str, value: Any, learner: str) -> Any:
         """The value as the library takes it. Positions were vetted when the sweep was planned, and stay."""
         if isinstance(value, Mapping) and all(str(name) in self.columns for name in value):
             value = {str(name): each for name, each in value.items()}  # A column may be called 1.
@@ -132,12 +132,8 @@ class Inputs:
                 value = [found for group in value if (found := self._positions(*group))]
             else:  # Categories are one-hot coded by now, so a library has none left to treat.
                 value = [] if parameter in CATEGORICAL else self._positions(*names)
-        if library == "xgboost" and not isinstance(value, str):
-            if parameter in GROUPS:
-                return json.dumps(value)
-            if parameter in MONOTONE:
-                return tuple(map(int, value))
-        return value
+        written = learner_record(learner).notation.get(parameter)
+        return written(value) if written and not isinstance(value, str) else value
 
     def _row(self, parameter: str, values: Mapping[str, Any]) -> list[Any]:
         row = [PER_COLUMN[parameter]] * len(self.labels)

@@ -3,24 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from hfsweep.learners import LEARNERS
+from hfsweep.learners import learner_name, learner_record
 
 REBALANCING = {
     *("class_weight", "class_weights", "auto_class_weights", "is_unbalance", "scale_pos_weight"),
     *("pos_bagging_fraction", "neg_bagging_fraction", "priors", "class_prior", "sampling_strategy"),
 }
 NO_REBALANCING = {"None", "False", "false", "1", "1.0", "empirical"}
-
-
-def library_of(estimator: Any) -> str:
-    """The name of the boosting library that the estimator's class comes from, if any."""
-    packages = (kind.__module__.partition(".")[0] for kind in type(estimator).__mro__)
-    return next((name for name in packages if name in LEARNERS and LEARNERS[name].synonyms), "")
-
-
-def usual_name(parameter: str, library: str) -> str:
-    synonyms = library in LEARNERS and LEARNERS[library].synonyms
-    return synonyms().get(parameter, parameter) if synonyms else parameter
 
 
 def inner_estimators(estimator: Any) -> Iterator[Any]:
@@ -43,8 +32,8 @@ def rebalances(estimator: Any, outer: Collection[int] = ()) -> bool:
 
     if id(estimator) in outer or isinstance(estimator, CalibratedClassifierCV):
         return False
-    library = library_of(estimator)
-    params = {usual_name(name, library): value for name, value in estimator.get_params(deep=False).items()}
+    record = learner_record(learner_name(estimator))
+    params = {record.usual_name(name): value for name, value in estimator.get_params(deep=False).items()}
     if params.get("fit_prior") is False or any(
         _is_uneven(params[name]) for name in REBALANCING & set(params)
     ):
@@ -58,8 +47,5 @@ def rebalances(estimator: Any, outer: Collection[int] = ()) -> bool:
 
 def _is_uneven(setting: Any) -> bool:
     weights = setting.values() if isinstance(setting, Mapping) else setting
-    return any(str(each) not in NO_REBALANCING for each in (weights if _is_many(weights) else [weights]))
-
-
-def _is_many(value: Any) -> bool:
-    return isinstance(value, Collection) and not isinstance(value, str)
+    is_many = isinstance(weights, Collection) and not isinstance(weights, str)
+    return any(str(each) not in NO_REBALANCING for each in (weights if is_many else [weights]))

@@ -1,12 +1,12 @@
 """Berthold and Diamond's probabilistic neural network, trained by dynamic decay adjustment."""
 
-from numbers import Real
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
-from sklearn.utils._param_validation import Interval
 
 from hfsweep.arrays import Floats, Mask
 from hfsweep.learners.binary import LogOddsClassifier, squared_distances
@@ -39,6 +39,7 @@ class Prototypes:
         return np.concatenate([logsumexp(log_counts - batch / self.widths, axis=1) for batch in batches])
 
 
+@dataclass(eq=False, repr=False)
 class PNN(LogOddsClassifier):
     """Cover each class with prototypes whose activation is exp(−d²/σ²).
 
@@ -46,14 +47,8 @@ class PNN(LogOddsClassifier):
     of the other class above `theta_minus`. The result depends on the order of the rows.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "theta_plus": [Interval(Real, 0, 1, closed="neither")],
-        "theta_minus": [Interval(Real, 0, 1, closed="neither")],
-    }
-
-    def __init__(self, theta_plus: float = 0.4, theta_minus: float = 0.2) -> None:
-        self.theta_plus = theta_plus
-        self.theta_minus = theta_minus
+    theta_plus: Annotated[float, Field(gt=0, lt=1)] = 0.4
+    theta_minus: Annotated[float, Field(gt=0, lt=1)] = 0.2
 
     def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
         self.prototypes_ = (Prototypes(X.shape[1]), Prototypes(X.shape[1]))

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from hfsweep.arrays import Array
+from hfsweep.outcomes import Binary, Outcome
 from hfsweep.spec.step import Space
 
 LONGEST_STRIDE = 5
@@ -16,6 +17,9 @@ NO_STRIDES = (("solver", "lbfgs"), ("booster", "dart"), ("boosting_type", "dart"
 """With these settings the rounds do not add up to a path."""
 OWN_STOPPING = ("early_stopping", "n_iter_no_change")
 """These count rounds, so with strides a trial would go further than the final fit."""
+
+Change = Callable[[str, Any, str], Any]
+"""Takes a parameter's usual name, its value and its learner's name, and gives a new value."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Problem:
     weights: Array | None
     X_held_out: Array
     y_held_out: Array
-    place: Callable[[str, Any, str], Any] = lambda parameter, value, library: value
+    place: Change = lambda parameter, value, learner: value
     """Turns the names of the user's columns in a parameter's value into positions in `X`."""
     cache: dict[Any, Any] = field(default_factory=dict)
 
@@ -36,19 +40,11 @@ class Problem:
 
         def thin() -> Problem:
             random = np.random.default_rng(seed)
-            train, test = (
-                random.random(len(self.y)) < share,
-                random.random(len(self.y_held_out)) < held_out_share,
-            )
+            train = random.random(len(self.y)) < share
+            test = random.random(len(self.y_held_out)) < held_out_share
             weights = None if self.weights is None else self.weights[train]
-            return Problem(
-                self.X[train],
-                self.y[train],
-                weights,
-                self.X_held_out[test],
-                self.y_held_out[test],
-                self.place,
-            )
+            held_out = self.X_held_out[test], self.y_held_out[test]
+            return Problem(self.X[train], self.y[train], weights, *held_out, self.place)
 
         thinned: Problem = self.once(("thinned", share, held_out_share, seed), thin)
         return thinned
@@ -99,6 +95,22 @@ class Learner:
     """It is one tree, whose probability is often exactly 0 or 1."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""
+    outcomes: tuple[type[Outcome], ...] = (Binary,)
+    takes: Literal["numbers", "nothing"] = "numbers"
+    """Numbers are imputed, scaled and one-hot coded. One that takes nothing sees the outcome alone."""
+    needs: Callable[[dict[str, Any]], dict[str, Any]] = lambda given: {}
+    """The settings that the given ones need beside them. They replace defaults, and None removes one."""
+    notation: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """For parameters that the library does not take as plain lists."""
+    decides_by: Literal["probability", "margin"] | None = None
+    """The score that `predict` merely cuts in two, so that it need not be called."""
+    scoring: Mapping[str, Any] = field(default_factory=dict)
+    """Keywords for `predict_proba`."""
+    members: str | None = None
+    """The parameter that lists other learners, written as in a sweep."""
+
+    def usual_name(self, parameter: str) -> str:
+        return self.synonyms().get(parameter, parameter) if self.synonyms else parameter
 
     def in_strides(
         self, params: Mapping[str, Any], sizes: Sequence[int]

@@ -1,20 +1,22 @@
 """A perceptron with one hidden layer, trained by Riedmiller and Braun's resilient backpropagation."""
 
-from numbers import Integral
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from scipy.special import expit
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
 
 from hfsweep.arrays import Floats, Mask
 from hfsweep.learners.binary import LogOddsClassifier
+from hfsweep.selectors.parameters import Count, Seed
 
 FIRST_STEP, SMALLEST_STEP, LARGEST_STEP = 0.1, 1e-6, 50.0
 GROW, SHRINK = 1.2, 0.5
 
 
+@dataclass(eq=False, repr=False)
 class RpropMLP(LogOddsClassifier):
     """Sigmoid units and squared error, with `max_iter` full-batch steps from weights drawn between −1 and 1.
 
@@ -22,16 +24,9 @@ class RpropMLP(LogOddsClassifier):
     the step shrinks and the weight rests for one round.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "hidden_units": [Interval(Integral, 1, 10_000, closed="both")],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "random_state": ["random_state"],
-    }
-
-    def __init__(self, hidden_units: int = 10, max_iter: int = 100, random_state: int | None = None) -> None:
-        self.hidden_units = hidden_units
-        self.max_iter = max_iter
-        self.random_state = random_state
+    hidden_units: Annotated[int, Field(ge=1, le=10_000)] = 10
+    max_iter: Count = 100
+    random_state: Seed = None
 
     def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
         # One flat array, so that a step is a handful of NumPy calls.

@@ -1,46 +1,33 @@
 """Li, Ye and Shi's SVM-KNN: a support vector machine that leaves close calls to its support vectors."""
 
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 from sklearn.svm import SVC
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from hfsweep.arrays import Floats, Mask
 from hfsweep.learners.binary import BinaryClassifier, squared_distances
+from hfsweep.selectors.parameters import Count
 
 TIE_BREAK = 1e-6  # the share of f(x) in a score that the vote decides
+NotNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
+@dataclass(eq=False, repr=False)
 class SvmKnn(BinaryClassifier):
     """The SVM answers where |f(x)| exceeds `margin`; elsewhere the nearest support vectors vote.
 
     Outside the margin the score is f(x). Inside it is the vote, scaled to stay inside, and f(x) breaks ties.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "C": SVC._parameter_constraints["C"],
-        "gamma": SVC._parameter_constraints["gamma"],
-        # For these two, distance in the kernel's space orders the neighbours as Euclidean distance does.
-        "kernel": [StrOptions({"rbf", "linear"})],
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
-        "margin": [Interval(Real, 0, None, closed="left")],
-    }
-
-    def __init__(
-        self,
-        C: float = 1.0,
-        gamma: float | str = "scale",
-        kernel: str = "rbf",
-        n_neighbors: int = 5,
-        margin: float = 1.0,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.kernel = kernel
-        self.n_neighbors = n_neighbors
-        self.margin = margin
+    C: Annotated[float, Field(gt=0)] = 1.0
+    gamma: NotNegative | Literal["scale", "auto"] = "scale"
+    # For these two, distance in the kernel's space orders the neighbours as Euclidean distance does.
+    kernel: Literal["rbf", "linear"] = "rbf"
+    n_neighbors: Count = 5
+    margin: NotNegative = 1.0
 
     def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
         self.svm_ = SVC(C=self.C, gamma=self.gamma, kernel=self.kernel).fit(

@@ -1,46 +1,36 @@
 """A vote among learners that are named as in a sweep file."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import cycle
-from typing import Any, ClassVar, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hfsweep.learners.building import build_learner, score_kind
+from hfsweep.selectors.parameters import Items, Seed, check_parameters
 from hfsweep.spec.grid import read_entry
 
 
+@dataclass(eq=False, repr=False)
 class Voting(ClassifierMixin, BaseEstimator):
     """Averages the members' probabilities (`soft`), or counts their classes (`hard`).
 
     Each member is a learner's name, or `{name: {parameter: value}}`.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "members": [list, tuple],
-        "voting": [StrOptions({"soft", "hard"})],
-        "random_state": ["random_state"],
-    }
-
-    def __init__(
-        self,
-        members: Sequence[Any] = ("logistic", "random_forest", "svm"),
-        voting: str = "soft",
-        random_state: int | None = None,
-    ) -> None:
-        self.members = members
-        self.voting = voting
-        self.random_state = random_state
+    members: Items = ("logistic", "random_forest", "svm")
+    voting: Literal["soft", "hard"] = "soft"
+    random_state: Seed = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._validate_params()
+        check_parameters(self)
         X, y = validate_data(self, X, y)
         check_classification_targets(y)
         self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)

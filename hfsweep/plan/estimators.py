@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,9 @@ from hfsweep.evaluation.fitting import one_quiet_thread
 from hfsweep.learners import LEARNERS, learner_class, learner_record
 from hfsweep.learners.building import build_learner, build_selector
 from hfsweep.learners.columns import ABOUT_COLUMNS, change_estimator
-from hfsweep.plugins import Code, make_importable, resolve
+from hfsweep.plugins import Code, make_importable
 from hfsweep.selectors import SELECTORS, selector_class
+from hfsweep.selectors.parameters import check_parameters
 from hfsweep.spec.grid import Entry, read_entry, under
 from hfsweep.spec.step import Range, Step
 
@@ -63,13 +65,13 @@ def import_plugin(name: str, folder: Path) -> Any:
         code = Code()
         code.add(module, folder)
         make_importable(code.own)
-        loaded = resolve(f"{module}:__dict__")
+        loaded = vars(resolve_name(f"{module}:"))
     except (Exception, SystemExit) as error:
         raise InputError(
             f"cannot import {module!r} (looked in {folder} first): {type(error).__name__}: {error}"
         ) from error
     try:
-        return resolve(name)
+        return resolve_name(name)
     except AttributeError:
         classes = [key for key, value in loaded.items() if inspect.isclass(value)]
         raise InputError(unknown(f"class in {module}:", name.partition(":")[2], classes)) from None
@@ -142,7 +144,7 @@ def _check_values(entry: Entry, attempt: Any) -> None:
         except InputError:
             raise
         except Exception as error:
-            return str(error).strip().partition("\nStack trace")[0].strip() or type(error).__name__
+            return str(error).strip().partition("\n")[0] or type(error).__name__  # A stack trace may follow.
         return None
 
     first = {name: values[0] for name, values in entry.grid.items()}
@@ -161,22 +163,24 @@ def _validate(estimator: Any, method: str) -> None:
         if not hasattr(estimator, needed):
             raise InputError(f"{type(estimator).__name__} has no `{needed}` method")
     for part in (estimator, *estimator.get_params(deep=True).values()):
-        if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
-            part._validate_params()
+        if isinstance(part, BaseEstimator):
+            check_parameters(part)
 
 
 def _try_learner(step: Step, folder: Path) -> None:
-    learner, size = build_learner(step, 0), learner_record(step.name).size
+    learner, record = build_learner(step, 0), learner_record(step.name)
+    size = record.size
     change_estimator(learner, lambda *_: [])  # What refers to columns is checked once the data is known.
     _validate(learner, "predict")
     if isinstance(learner, BaseEstimator) and is_regressor(learner):
         raise InputError(f"{step.name} is a regressor; a classifier is needed")
-    if step.name == "voting":
-        _check_members(build_learner(step, 0).members, folder)
+    if record.members:
+        with under(record.members):
+            _check_members(getattr(build_learner(step, 0), record.members), folder)
     if size and (type(count := step.fixed.get(size[0], 1)) is not int or count < 1):
         raise ValueError(f"{size[0]} must be a whole number from 1 up, not {count!r}.")
     # The libraries find some wrong values, and values that do not go together, only as they fit.
-    if not step.is_plugin and not type(learner).__module__.startswith("hfsweep"):
+    if not step.is_plugin and not record.estimator.startswith("hfsweep."):
         fixed = {name: value for name, value in step.fixed.items() if name not in SHAPE_BOUND}
         small = build_learner(Step(step.name, fixed), 0, {size[0]: 2} if size else {})
         X = np.random.default_rng(0).random((TRIAL_ROWS, 3))
@@ -186,9 +190,9 @@ def _try_learner(step: Step, folder: Path) -> None:
 
 def _check_members(members: Any, folder: Path) -> None:
     if not members:
-        raise InputError("a vote needs members", "members")
+        raise InputError("give at least one member")
     for position, member in enumerate(members):
-        with under("members", position):
+        with under(position):
             entry = read_entry(member)
             if entry.size > 1 or entry.ranges or ":" in entry.name:
                 raise InputError("a member is a built-in learner with fixed parameters")

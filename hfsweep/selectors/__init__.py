@@ -1,9 +1,9 @@
 """Feature selectors: scikit-learn transformers on data frames, one to a file and imported on use."""
 
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
-from hfsweep.plugins import resolve
 from hfsweep.spec.step import Step
 
 
@@ -36,7 +36,7 @@ SELECTORS = {
 
 
 def selector_class(name: str) -> Any:
-    return resolve(SELECTORS[name].transformer if name in SELECTORS else name)
+    return resolve_name(SELECTORS[name].transformer if name in SELECTORS else name)
 
 
 def selector_cost(step: Step, rows: int) -> float:

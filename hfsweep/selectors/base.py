@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hfsweep.errors import InputError
 from hfsweep.selectors.columns import Integers, Numbers
+from hfsweep.selectors.parameters import check_parameters
 
 
 class Selector(TransformerMixin, BaseEstimator, ABC):
@@ -34,7 +34,7 @@ class Selector(TransformerMixin, BaseEstimator, ABC):
         """Return the columns that `sources_` lists."""
 
     def fit(self, X: pd.DataFrame | ArrayLike, y: ArrayLike | None = None) -> Self:
-        self._validate_params()
+        check_parameters(self)
         columns = Numbers.of(self._frame(X, reset=True))
         if not len(columns.values):
             raise InputError(f"{type(self).__name__} needs at least one training row.")
@@ -49,24 +49,18 @@ class Selector(TransformerMixin, BaseEstimator, ABC):
         return self
 
     def transform(self, X: pd.DataFrame | ArrayLike) -> pd.DataFrame | NDArray[Any]:
-        self._check_fitted()
+        check_is_fitted(self, "sources_")
         selected = self._transform(self._frame(X, reset=False))
         return selected if isinstance(X, pd.DataFrame) else selected.to_numpy(float)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
-        self._check_fitted()
+        check_is_fitted(self, "sources_")
         return np.array(list(self.sources_), dtype=object)
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "sources_"):
-            raise NotFittedError(f"Fit this {type(self).__name__} before using it.")
-
     def _frame(self, X: pd.DataFrame | ArrayLike, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame):
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return X
-        array = check_array(X, estimator=self)
-        validate_data(self, array, reset=reset, skip_check_array=True)
+        array = validate_data(self, X, reset=reset, skip_check_array=isinstance(X, pd.DataFrame))
+        if isinstance(array, pd.DataFrame):
+            return array
         return pd.DataFrame(array, columns=[f"x{position}" for position in range(array.shape[1])])
 
     def _note(self, text: str) -> None:

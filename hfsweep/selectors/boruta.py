@@ -1,20 +1,22 @@
 """Keep the columns that a forest finds more useful than shuffled copies of them."""
 
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
+from pydantic import Field
 
 from hfsweep.arrays import Floats
 from hfsweep.selectors.base import Filter, Supervised, class_codes
 from hfsweep.selectors.columns import Integers, Numbers
+from hfsweep.selectors.parameters import Count, Seed, Share
 
 BAG_SHARE = 0.632  # the share of the rows that a bootstrap sample holds
 MAX_BAG_ROWS = 5_000
 LEAF_ROWS = 5
 
 
+@dataclass(eq=False, repr=False)
 class Boruta(Supervised, Filter):
     """Kursa and Rudnicki's all-relevant selection, by the Boruta package, whose parameter names these are.
 
@@ -22,33 +24,13 @@ class Boruta(Supervised, Filter):
     importance beats that of the best shuffled copy. `feature_scores_` holds the first round's importances.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_estimators": [Interval(Integral, 1, None, closed="left")],
-        "max_depth": [Interval(Integral, 1, 16, closed="both")],
-        "max_iter": [Interval(Integral, 2, None, closed="left")],
-        "perc": [Interval(Real, 0, 100, closed="right")],
-        "alpha": [Interval(Real, 0, 1, closed="right")],
-        "tentative": ["boolean"],
-        "random_state": ["random_state"],
-    }
-
-    def __init__(
-        self,
-        n_estimators: int = 50,
-        max_depth: int = 5,
-        max_iter: int = 30,
-        perc: float = 100,
-        alpha: float = 0.05,
-        tentative: bool = True,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.max_iter = max_iter
-        self.perc = perc
-        self.alpha = alpha
-        self.tentative = tentative
-        self.random_state = random_state
+    n_estimators: Count = 50
+    max_depth: Annotated[int, Field(ge=1, le=16)] = 5
+    max_iter: Annotated[int, Field(ge=2)] = 30
+    perc: Annotated[float, Field(gt=0, le=100)] = 100
+    alpha: Share = 0.05
+    tentative: bool = True
+    random_state: Seed = None
 
     def _choose(self, columns: Numbers, y: Any) -> Integers:
         outcome, varying = class_codes(y, columns), np.flatnonzero(columns.varying)

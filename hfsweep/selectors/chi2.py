@@ -1,17 +1,19 @@
 """Keep the columns that a chi-squared test ties most closely to the outcome."""
 
-from numbers import Integral
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
+from pydantic import Field
 
 from hfsweep.arrays import Floats
 from hfsweep.selectors.association import against_outcome
 from hfsweep.selectors.base import Filter, Supervised, class_codes
 from hfsweep.selectors.columns import Integers, Numbers
+from hfsweep.selectors.parameters import Count
 
 
+@dataclass(eq=False, repr=False)
 class Chi2(Supervised, Filter):
     """Keep the `k` best columns. `feature_scores_` holds every column's statistic.
 
@@ -20,16 +22,9 @@ class Chi2(Supervised, Filter):
     reads the values as counts: it depends on their scale and coding, and is here because papers use it.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "k": [Interval(Integral, 1, None, closed="left"), StrOptions({"all"})],
-        "test": [StrOptions({"contingency", "counts"})],
-        "bins": [Interval(Integral, 2, 1_000, closed="both")],
-    }
-
-    def __init__(self, k: int | str = 10, test: str = "contingency", bins: int = 5) -> None:
-        self.k = k
-        self.test = test
-        self.bins = bins
+    k: Count | Literal["all"] = 10
+    test: Literal["contingency", "counts"] = "contingency"
+    bins: Annotated[int, Field(ge=2, le=1_000)] = 5
 
     def _choose(self, columns: Numbers, y: Any) -> Integers:
         outcome = class_codes(y, columns)

@@ -1,18 +1,19 @@
 """KNIME's correlation filter: of columns that go together, keep the one that stands for the most."""
 
 from collections.abc import Iterator
-from numbers import Real
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from hfsweep.arrays import Mask
 from hfsweep.selectors.association import check_pairable, pairwise_contingency, pairwise_correlation
 from hfsweep.selectors.base import Filter
 from hfsweep.selectors.columns import Numbers
+from hfsweep.selectors.parameters import Share
 
 
+@dataclass(eq=False, repr=False)
 class CorrelationFilter(Filter):
     """Link columns whose association reaches `threshold`, then keep the best-linked and drop its neighbours.
 
@@ -20,12 +21,7 @@ class CorrelationFilter(Filter):
     no link, and nor has a constant column. The outcome takes no part.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "threshold": [Interval(Real, 0, 1, closed="right")],
-    }
-
-    def __init__(self, threshold: float = 0.5) -> None:
-        self.threshold = threshold
+    threshold: Share = 0.5
 
     def _choose(self, columns: Numbers, y: Any) -> Iterator[int]:
         links = self._links(columns)

@@ -1,20 +1,21 @@
 """Band the numeric columns, and add a column for the combinations of each pair."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
-from numbers import Integral
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils._param_validation import Interval
+from pydantic import Field
 
 from hfsweep.arrays import Floats
 from hfsweep.errors import InputError
 from hfsweep.selectors.association import against_outcome
 from hfsweep.selectors.base import Selector, Supervised, class_codes
 from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Numbers, check_size, claim_name, numbered
+from hfsweep.selectors.parameters import Items
 
 FEW_VALUES = 10  # a numeric column with no more than these is crossed as it is
 BANDS = 5  # about as many bands span the middle 90% of any other
@@ -27,6 +28,7 @@ class Side(NamedTuple):
     ending: str  # "_" after the first half: it decides whether 1 sorts before 10
 
 
+@dataclass(eq=False, repr=False)
 class Crosses(Supervised, Selector):
     """Keep every column, and add bands (`age2` is `age // width`) and crosses (`sex_age2`).
 
@@ -36,24 +38,10 @@ class Crosses(Supervised, Selector):
     most closely tied to the outcome are kept.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "widths": [dict, None],
-        "left": [list, tuple, None],
-        "right": [list, tuple, None],
-        "max_crosses": [Interval(Integral, 1, MAX_GENERATED_COLUMNS, closed="both")],
-    }
-
-    def __init__(
-        self,
-        widths: Mapping[str, float] | None = None,
-        left: Sequence[str] | None = None,
-        right: Sequence[str] | None = None,
-        max_crosses: int = 100,
-    ) -> None:
-        self.widths = widths
-        self.left = left
-        self.right = right
-        self.max_crosses = max_crosses
+    widths: dict[Any, Any] | None = None
+    left: Items | None = None
+    right: Items | None = None
+    max_crosses: Annotated[int, Field(ge=1, le=MAX_GENERATED_COLUMNS)] = 100
 
     def columns_named(self) -> list[str]:
         """The input columns that the parameters name."""

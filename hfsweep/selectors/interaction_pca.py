@@ -1,24 +1,26 @@
 """Add the products of related columns, then reduce everything to its principal components."""
 
+from dataclasses import dataclass
 from heapq import nsmallest
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from sklearn.decomposition import PCA
-from sklearn.utils._param_validation import Interval
 
 from hfsweep.arrays import Floats
 from hfsweep.selectors.association import check_pairable, pairwise_contingency, pairwise_correlation
 from hfsweep.selectors.base import Selector
 from hfsweep.selectors.columns import MAX_GENERATED_COLUMNS, Integers, Numbers, check_size, claim_name
+from hfsweep.selectors.parameters import Share
 
 Pair = tuple[int, int]
 
 NEGLIGIBLE = 1e-12  # a share of variance, or of a mean, that is rounding error
 
 
+@dataclass(eq=False, repr=False)
 class InteractionPCA(Selector):
     """Add products, standardise, and keep the components that hold `variance` of the total.
 
@@ -27,20 +29,10 @@ class InteractionPCA(Selector):
     Categories enter by their codes. The outcome takes no part. `pairs_` names the pairs.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "variance": [Interval(Real, 0, 1, closed="right")],
-        "numeric_pairs": [Interval(Integral, 0, MAX_GENERATED_COLUMNS, closed="both")],
-        "categorical_pairs": [Interval(Integral, 0, MAX_GENERATED_COLUMNS, closed="both")],
-        "alpha": [Interval(Real, 0, 1, closed="right")],
-    }
-
-    def __init__(
-        self, variance: float = 0.95, numeric_pairs: int = 5, categorical_pairs: int = 50, alpha: float = 0.05
-    ) -> None:
-        self.variance = variance
-        self.numeric_pairs = numeric_pairs
-        self.categorical_pairs = categorical_pairs
-        self.alpha = alpha
+    variance: Share = 0.95
+    numeric_pairs: Annotated[int, Field(ge=0, le=MAX_GENERATED_COLUMNS)] = 5
+    categorical_pairs: Annotated[int, Field(ge=0, le=MAX_GENERATED_COLUMNS)] = 50
+    alpha: Share = 0.05
 
     def _fit(self, columns: Numbers, y: Any) -> None:
         check_pairable(columns)

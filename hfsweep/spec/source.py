@@ -104,8 +104,9 @@ def read_source(file: Path) -> Source:
     except MaxDepthExceededError:
         raise InputError(f"{file} is nested more than {MAX_DEPTH} deep") from None
     except MarkedYAMLError as error:
-        problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
-        raise InputError(f"{file}:{error.problem_mark.line + 1}: not valid YAML: {problem}") from None
+        mark = error.problem_mark
+        problem = "indent with spaces, not tabs" if mark.buffer[mark.pointer] == "\t" else error.problem
+        raise InputError(f"{file}:{mark.line + 1}: not valid YAML: {problem}") from None
     except YAMLError as error:
         raise InputError(
             f"{file} is not YAML text; save it as UTF-8 ({str(error).splitlines()[0]})"
@@ -116,19 +117,11 @@ def _refuse_blow_up(tree: Node, file: Path) -> None:
     """Aliases let a small file stand for a huge or endless one."""
     level, values = [tree], 0
     for _ in range(MAX_DEPTH + 1):
-        values += sum(len(node.value) for node in level if isinstance(node, MappingNode | SequenceNode))
-        if values > MAX_VALUES:
+        level = [node for node in level if isinstance(node, MappingNode | SequenceNode)]
+        if (values := values + sum(len(node.value) for node in level)) > MAX_VALUES:
             raise InputError(f"{file} holds over {MAX_VALUES:,} values, with its aliases written out")
-        level = [
-            *(child for node in level if isinstance(node, SequenceNode) for child in node.value),
-            *(
-                child
-                for node in level
-                if isinstance(node, MappingNode)
-                for pair in node.value
-                for child in pair
-            ),
-        ]
+        items = (item for node in level for item in node.value)
+        level = [child for item in items for child in (item if isinstance(item, tuple) else [item])]
     if level:
         raise InputError(f"{file} is nested more than {MAX_DEPTH} deep, with its aliases written out")
 
