@@ -1,6 +1,7 @@
 """The one exception that means "the input is wrong", and help in wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 LISTED_NAMES = 20
@@ -10,11 +11,23 @@ class InputError(ValueError):
     """Something the user gave cannot be used. The command line prints it and exits with status 2.
 
     `at` is the path of keys to the offending setting, so that the message can name its line.
+    `keys` are a data set's keys that would settle it.
     """
 
-    def __init__(self, message: str, *at: str | int) -> None:
+    def __init__(self, message: str, *at: str | int, keys: Iterable[str] = ()) -> None:
         super().__init__(message)
-        self.at = at
+        self.at, self.keys = at, list(keys)
+
+
+@contextmanager
+def hinted(offered: Collection[str], hint: str, each: str = "--{}") -> Iterator[None]:
+    """Add to an error how the keys that settle it are given here, as far as they are `offered`."""
+    try:
+        yield
+    except InputError as error:
+        if keys := ", ".join(each.format(key) for key in error.keys if key in offered):
+            raise InputError(f"{error} {hint.format(keys)}", *error.at) from None
+        raise
 
 
 def nearest(name: str, options: Iterable[str]) -> str | None:

@@ -22,12 +22,11 @@ from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.guards.roles import Roles, assign_roles, with_group
 from hfsweep.data.reading.columns import Column, check_categories, infer, read_columns
 from hfsweep.data.reading.labels import find_outcome, several_negatives
-from hfsweep.data.reading.new_rows import layout_hint
 from hfsweep.data.reading.rows import Rows, filtered, first_of_equals, labelled
 from hfsweep.data.reading.source import read_table, with_defaults
 from hfsweep.data.reading.table import TextTable
-from hfsweep.errors import InputError
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.errors import InputError, hinted
+from hfsweep.spec.dataset import DatasetSpec, Layout
 from hfsweep.spec.grid import under
 
 
@@ -61,7 +60,8 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     if not roles.named("feature"):
         reasons = ", ".join(f"{name!r} ({role})" for name, role in list(roles.of.items())[:12])
         raise InputError(
-            f"{table.source} has no column left to predict from: {reasons}. `use` keeps a column."
+            f"{table.source} has no column left to predict from: {reasons}. `use` keeps a column.",
+            keys=["use"],
         )
 
     dataset = Dataset(
@@ -92,7 +92,8 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     about = _card(dataset, rows, roles, spec, entry) | {"file_rows": len(table), "settings": settings}
     cohort = None
     if spec.cohort:
-        with under("external"), layout_hint("For a cohort, write `external: {{path: ..., {key}: ...}}`."):
+        hint = "For a cohort, write `external: {{path: ..., {}}}`."
+        with under("external"), hinted(Layout.model_fields, hint, "{}: ..."):
             cohort, about_cohort = read_external(dataset, rows.table, spec, spec.cohort, folder)
         findings += about_cohort
         about["external"] = cohort.card | {"data_id": cohort.data_id}

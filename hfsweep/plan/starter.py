@@ -1,7 +1,6 @@
 """`hfsweep init`: write a commented sweep for a user's own file."""
 
 import os
-import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from hfsweep.data import Dataset, load
 from hfsweep.data.describe import column_summary, outline, printable
 from hfsweep.data.guards.questions import as_yaml, found, questions
-from hfsweep.errors import InputError
+from hfsweep.errors import InputError, hinted
 from hfsweep.plan.feasibility import check_splits
 from hfsweep.spec.dataset import DatasetSpec, Layout
 from hfsweep.spec.protocol import Protocol
@@ -19,8 +18,7 @@ from hfsweep.spec.source import Source
 LARGE = 20_000  # rows, from which one seed is precise enough and a forest is slow
 WIDE = 10  # predictors, from which a selector is worth a look
 FOLDS = 5
-# Messages name a data set's keys, of which these are options of `init`.
-OPTION = re.compile(f"`(target|positive|drop|use|categorical|missing|{'|'.join(Layout.model_fields)})[`:]")
+OPTIONS = ["positive", "drop", "use", "categorical", "missing", *Layout.model_fields]
 
 GRID = """\
 selectors:
@@ -55,7 +53,8 @@ def write_starter(
     if os.path.lexists(out):
         raise InputError(f"{out} exists already. Remove it, or name another file with --out.")
     given = {"name": name, "path": str(file), "target": target, "positive": positive or None} | settings
-    spec, dataset, doubted = _understand(given)
+    with hinted(OPTIONS, "With `init`, use {}."):
+        spec, dataset, doubted = _understand(given)
     text = _header(dataset, doubted) + _data_set(dataset, spec, _path_from(out, file)) + _grid(dataset)
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as stream:
@@ -66,24 +65,14 @@ def write_starter(
 def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset, list[dict[str, Any]]]:
     """A column that may come after the outcome stays out until the user has judged it."""
     spec, doubted = Source(given).parse(DatasetSpec), []
-    dataset = _load(spec)
+    dataset = load(spec, Path())
     while 0 < len(later := found(dataset.card, "gives_label_away")) < dataset.card["predictors"]:
         doubted += later
         spec = spec.model_copy(update={"outcome_columns": [finding["column"] for finding in doubted]})
-        dataset = _load(spec)
-    if asked := list(questions(dataset.card, spec, ())):
-        options = "\nWith `init`, use --drop and --use." if later else ""
-        raise InputError("\n\n".join(asked) + options)
-    return spec, dataset, doubted
-
-
-def _load(spec: DatasetSpec) -> Dataset:
-    try:
         dataset = load(spec, Path())
-    except InputError as error:
-        options = ", ".join(f"--{key}" for key in dict.fromkeys(OPTION.findall(str(error))))
-        raise InputError(f"{error} With `init`, use {options}." if options else str(error)) from None
-    return dataset
+    if asked := list(questions(dataset.card, spec, ())):
+        raise InputError("\n\n".join(asked) + "\n" * bool(later), keys=["drop", "use"] if later else [])
+    return spec, dataset, doubted
 
 
 def _path_from(sweep: Path, file: Path) -> str:

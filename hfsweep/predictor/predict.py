@@ -12,9 +12,9 @@ from hfsweep.data import Dataset
 from hfsweep.data.guards.questions import found
 from hfsweep.data.guards.units import refuse_other_units, scales_of
 from hfsweep.data.guards.unusable import names_an_identifier
-from hfsweep.data.reading.new_rows import layout_hint, read_features, read_other, unfamiliar
+from hfsweep.data.reading.new_rows import read_features, read_other, unfamiliar
 from hfsweep.data.reading.table import TextTable
-from hfsweep.errors import InputError
+from hfsweep.errors import InputError, hinted
 from hfsweep.learners.parts import rebalances
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.output import check_output, default_output, write_predictions
@@ -57,7 +57,7 @@ def predict_file(
     check_output(out, [file, *_files_of(run)])
     known = features_of(chosen, data)
     columns = [data.columns[name] for name in known.columns]
-    with layout_hint("For `predict`, that is the option --{key}."):
+    with hinted(Layout.model_fields, "With `predict`, use {}."):
         table = read_other(file, layout, data, spec)
         table, features = read_features(table, columns, data.unnamed, data.outcome.target)
     if features.isna().all(axis=None):

@@ -110,7 +110,7 @@ def infer(table: TextTable, name: str, missing: list[Value], categorical: bool, 
 
 def check_categories(table: TextTable, name: str, count: int) -> None:
     fix = "Merge the rare ones, or list the column under `drop`."
-    limits.check("categories", count, f"{table.source}: column {name!r}", fix)
+    limits.check("categories", count, f"{table.source}: column {name!r}", fix, "drop")
 
 
 def _blank_among_numbers(cells: TextColumn, missing: list[Value], decimal: str) -> Mask:
@@ -146,7 +146,8 @@ def _decimal_mark(table: TextTable, name: str, usual: str | None = None) -> str 
         return usual or "."
     raise InputError(
         f"{table.cite(name, doubtful)}, where the mark could set off thousands or decimals. "
-        'Say which mark is the decimal one: `decimal: "."` or `decimal: ","`.'
+        'Say which mark is the decimal one: `decimal: "."` or `decimal: ","`.',
+        keys=["decimal"],
     )
 
 
@@ -162,8 +163,10 @@ def _refuse_stray_words(table: TextTable, name: str, filled: Mask, words: Mask) 
         table.cite(name, words) + f", which is not a number (cells like it: {count:,} of {len(table):,}). "
     )
     if words[~np.isnan(cells.point_numbers) | ~np.isnan(cells.comma_numbers)].any():
-        raise InputError(start + "Write one decimal mark throughout the column, and check `decimal`.")
+        fix = "Write one decimal mark throughout the column, and check `decimal`."
+        raise InputError(start + fix, keys=["decimal"])
     raise InputError(
         start + "Correct it; or list the value under `missing` if it means unknown; or list the column under "
-        "`categorical` if it holds categories, or under `drop`."
+        "`categorical` if it holds categories, or under `drop`.",
+        keys=["missing", "categorical", "drop"],
     )

@@ -37,7 +37,7 @@ def read_delimited(path: Path, layout: Layout, wanted: Collection[str]) -> TextT
             )
     except UnicodeError as error:
         raise InputError(
-            f"{path.name} is not {encoding} text ({error}). Set `encoding`.", "encoding"
+            f"{path.name} is not {encoding} text ({error}). Set `encoding`.", "encoding", keys=["encoding"]
         ) from None
     if not layout.encoding and not encoding.startswith(("ascii", "utf")):
         text = f"The file is not Unicode and was read as {encoding}. If accents look wrong, set `encoding`."
@@ -64,10 +64,8 @@ def _detect_encoding(path: Path) -> str:
     content = path.read_bytes()
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
     if found is None:
-        raise InputError(
-            f"{path.name} is not text in a known encoding. Save it as CSV, Excel or Parquet, "
-            "or set `encoding`."
-        )
+        fix = "Save it as CSV, Excel or Parquet, or set `encoding`."
+        raise InputError(f"{path.name} is not text in a known encoding. {fix}", keys=["encoding"])
     return found.lower()
 
 

@@ -76,15 +76,12 @@ def find_outcome(table: TextTable, target: str, positive: list[Value] | None, mi
         if len(set(chosen)) in (0, len(spelled)):
             raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
     elif not (chosen := Binary.plainly_positive(spelled)):
-        message = f"{has}{len(counts):,} labels: {listed}. " + _advice(
-            [spelled[label] for label in commonest]
-        )
+        advice = _advice([spelled[label] for label in commonest])
         if len(counts) > 2:
-            rarest = np.array(labels) == commonest[-1]
-            message += (
-                f" A label that means unknown goes under `missing`. The rarest: {table.cite(target, rarest)}."
-            )
-        raise InputError(message, "target")
+            rarest = table.cite(target, np.array(labels) == commonest[-1])
+            advice += f" A label that means unknown goes under `missing`. The rarest: {rarest}."
+        keys = ["positive", "missing"] if len(counts) > 2 else ["positive"]
+        raise InputError(f"{has}{len(counts):,} labels: {listed}. {advice}", "target", keys=keys)
     return Binary(
         target,
         positive={label: text for label, text in spelled.items() if label in chosen},

@@ -68,7 +68,8 @@ def column_names(fields: Iterable[str], where: str) -> list[str]:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
             f"{where}: two columns are called {shown(twice[0])}. Rename one, or if this is not the header, "
-            "give the header's line as `header`."
+            "give the header's line as `header`.",
+            keys=["header"],
         )
     return names
 
@@ -115,7 +116,8 @@ def _fitted(rows: Iterable[Row], names: list[str], where: str) -> Iterator[Row]:
                 raise InputError(
                     f"{where} {line} has {len(fields):,} fields where the table has {width:,} columns: "
                     f"{shown(' | '.join(fields))}. Give every row one field for each column, with quotes "
-                    "around a value that holds the delimiter; or set `delimiter` or `header`."
+                    "around a value that holds the delimiter; or set `delimiter` or `header`.",
+                    keys=["delimiter", "header"],
                 )
             fields = fields[:width] + [""] * (width - len(fields))
         yield line, fields

@@ -12,9 +12,10 @@ LIMITS = {
 }
 
 
-def check(what: str, count: int, source: str, fix: str = "Use a part of it.") -> None:
+def check(what: str, count: int, source: str, fix: str = "Use a part of it.", *keys: str) -> None:
     if count > LIMITS[what]:
-        raise InputError(f"{source} has more than {LIMITS[what]:,} {what}, which is the limit. {fix}")
+        problem = f"{source} has more than {LIMITS[what]:,} {what}, which is the limit."
+        raise InputError(f"{problem} {fix}", keys=keys)
 
 
 def check_shape(rows: int, columns: int, source: str) -> None:

@@ -1,7 +1,6 @@
 """Read other rows (an external cohort, or new patients) with the types and labels of the development data."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,17 +29,6 @@ def read_other(path: Path, layout: Layout, dataset: Dataset, spec: DatasetSpec) 
     table = read_file(path, layout, dataset.columns.keys())
     # Columns that the user has named are matched by name, like a header's.
     return replace(table, headerless=False) if isinstance(layout.header, list) else table
-
-
-@contextmanager
-def layout_hint(hint: str) -> Iterator[None]:
-    """Where an error suggests a key such as `sheet`, add how to give that `{key}` for this file."""
-    try:
-        yield
-    except InputError as error:
-        if key := next((key for key in Layout.model_fields if f"`{key}`" in str(error)), None):
-            raise InputError(f"{error} {hint.format(key=key)}", *error.at) from None
-        raise
 
 
 def read_features(

@@ -35,7 +35,8 @@ def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]
         cells = entry.repair(pd.read_csv(entry.path(), dtype="str", na_filter=False))
         table = read_frame(cells, ".", entry.file)
     if len(table.columns) == 1:
-        raise InputError(f"{table.source} was read as a single column. If it has more, set `delimiter`.")
+        problem = f"{table.source} was read as a single column."
+        raise InputError(f"{problem} If it has more, set `delimiter`.", keys=["delimiter"])
     for key, name in [*_named_columns(spec, target), *(("validation", name) for name in keep)]:
         at = [] if key == "validation" else [key]
         if name not in table.columns:
@@ -44,9 +45,8 @@ def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]
                 "if there is one, give its line as `header`."
             )
             hint = headerless if table.headerless and spec.header is None else ""
-            raise InputError(
-                f"{table.source}: `{key}` names an " + unknown("column", name, table.columns) + hint, *at
-            )
+            problem = f"{table.source}: `{key}` names an " + unknown("column", name, table.columns)
+            raise InputError(problem + hint, *at, keys=["header"] if hint else [])
         if name == target and key not in ("target", "missing", "where", "categorical"):
             raise InputError(f"`{key}` names the target, {name!r}. Name another column.", *at)
     if both := set(spec.use) & {*spec.drop, spec.id, spec.stated_group and spec.stated_group.column}:

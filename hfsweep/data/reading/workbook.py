@@ -44,7 +44,7 @@ def _choose_sheet(
     read = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         if name not in names:
-            raise InputError(f"{source}: " + unknown("sheet", name, names), "sheet")
+            raise InputError(f"{source}: " + unknown("sheet", name, names), "sheet", keys=["sheet"])
         return read(name)
     sheets = [sheet for sheet in map(read, names) if sheet.height]
     if not sheets:
@@ -54,14 +54,12 @@ def _choose_sheet(
     if len(choices := fitting or sheets) == 1:
         return choices[0]
     listed = ", ".join(repr(sheet.name) for sheet in choices)
-    if fitting:
-        raise InputError(f"{source} has several sheets that could be meant: {listed}. Name one as `sheet`.")
-    column = next(iter(wanted))
-    near = nearest(column, chain(*headers.values()))
-    hint = f" Did you mean {near!r}?" if near else ""
-    raise InputError(
-        f"{source}: no sheet has a column {column!r}.{hint} Correct it, or give one of {listed} as `sheet`."
-    )
+    problem = f"{source} has several sheets that could be meant: {listed}. Name one"
+    if not fitting:
+        column = next(iter(wanted))
+        hint = f" Did you mean {near!r}?" if (near := nearest(column, chain(*headers.values()))) else ""
+        problem = f"{source}: no sheet has a column {column!r}.{hint} Correct it, or give one of {listed}"
+    raise InputError(f"{problem} as `sheet`.", keys=["sheet"])
 
 
 def _possible_headers(sheet: CalamineSheet) -> list[str]:
