@@ -26,7 +26,7 @@ def load_frame(frame, keep=(), **keys):
     return load(DatasetSpec.model_validate({"frame": frame, "target": "died"} | keys), None, keep)
 
 
-def load_file(path, **keys):
+def load_file(path, /, **keys):
     return load(DatasetSpec.model_validate({"path": path.name, "target": "died"} | keys), path.parent)
 
 

@@ -15,7 +15,7 @@ from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import join
 from hfsweep.data.reading.columns import Column
 from hfsweep.outcomes import Binary
-from hfsweep.spec.dataset import Group
+from hfsweep.spec.dataset import Group, Layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class Dataset:
     identifiers: list[str]
     group: Group | None
     unnamed: list[str]  # the columns in order, if the file has no header
+    layout: Layout = field(default_factory=Layout)  # how the file is written
     card: dict[str, Any] = field(default_factory=dict)
     external: "Dataset | None" = None
 

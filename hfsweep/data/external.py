@@ -14,7 +14,8 @@ from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.guards.units import other_units, scales_of
 from hfsweep.data.guards.unusable import names_a_person
 from hfsweep.data.reading.columns import read_columns
-from hfsweep.data.reading.new_rows import read_other, unfamiliar, with_columns
+from hfsweep.data.reading.files import read_file
+from hfsweep.data.reading.new_rows import unfamiliar, with_columns
 from hfsweep.data.reading.rows import Rows, labelled
 from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, unknown
@@ -32,10 +33,9 @@ def read_external(
     features, target = dataset.features(), dataset.outcome.target
     for name in set(cohort.same_units) - set(dataset.values):
         raise InputError(unknown("predictor", name, features), "same_units")
-    table = read_other(located(cohort.path, folder), cohort, dataset, spec)
-    rows = labelled(
-        with_columns(table, [*features.columns, target], dataset.unnamed, target), dataset.outcome, spec
-    )
+    table = read_file(located(cohort.path, folder), cohort, dataset.columns, dataset.layout)
+    table = with_columns(table, [*features.columns, target], dataset.unnamed, target)
+    rows = labelled(table, dataset.outcome, spec)
     if len(np.unique(rows.y)) < 2:
         raise InputError(f"{table.source} has only one class of {target!r}, so it cannot be scored.")
     external = _as_dataset(rows, dataset, spec)

@@ -81,7 +81,8 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         outcome=outcome,
         identifiers=roles.identifiers,
         group=roles.group,
-        unnamed=list(table.columns) if table.headerless else [],
+        unnamed=list(table.columns) if isinstance(spec.header, list) or table.layout.header is False else [],
+        layout=table.layout,
     )
     copies, repeats = find_copies(dataset.features(), rows.y, spec.duplicates, dataset.patients)
     dataset = replace(dataset, copies=copies, card={"repeats": repeats})

@@ -55,7 +55,8 @@ def write_starter(
     given = {"name": name, "path": str(file), "target": target, "positive": positive or None} | settings
     with hinted(OPTIONS, "With `init`, use {}."):
         spec, dataset, doubted = _understand(given)
-    text = _header(dataset, doubted) + _data_set(dataset, spec, _path_from(out, file)) + _grid(dataset)
+    keys = "\n    ".join(_keys(dataset, spec, _path_from(out, file)))
+    text = f"{_header(dataset, doubted)}datasets:\n  - {keys}\n\n{_grid(dataset)}"
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as stream:
         stream.write(text)
@@ -68,7 +69,7 @@ def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset, list[dict[
     dataset = load(spec, Path())
     while 0 < len(later := found(dataset.card, "gives_label_away")) < dataset.card["predictors"]:
         doubted += later
-        spec = spec.model_copy(update={"outcome_columns": [finding["column"] for finding in doubted]})
+        spec = spec.but(outcome_columns=[finding["column"] for finding in doubted])
         dataset = load(spec, Path())
     if asked := list(questions(dataset.card, spec, ())):
         raise InputError("\n\n".join(asked) + "\n" * bool(later), keys=["drop", "use"] if later else [])
@@ -93,14 +94,13 @@ def _header(dataset: Dataset, doubted: list[dict[str, Any]]) -> str:
     return "\n".join(comments) + f"\n\nname: {as_yaml(dataset.name)}\n"
 
 
-def _data_set(dataset: Dataset, spec: DatasetSpec, path: str) -> str:
-    return "datasets:\n  - " + "\n    ".join(_keys(dataset, spec, path)) + "\n\n"
-
-
 def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
     positive = dataset.card["positive"]
     keys = {"name": dataset.name, "path": path, "target": spec.target} | spec.settings()
     keys["positive"] = positive[0] if len(positive) == 1 else positive
+    marks = {column.decimal for column in dataset.columns.values()} - {None}
+    layout = dataset.layout.but(decimal=marks.pop() if len(marks) == 1 else None)
+    keys |= layout.model_dump(include=set(Layout.model_fields), exclude_none=True)
     group = dataset.group
     if ids := [name for name in dataset.identifiers if _tells_rows_apart(dataset, name)]:
         keys["id"] = next((name for name in ids if not group or name != group.column), ids[0])
@@ -108,6 +108,7 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
         keys["group"] = group.model_dump() if group.pattern else group.column
     remarks = {
         "positive": "the event",
+        "header": "the line of the column names",
         "id": "kept in rows.parquet, so that you can look a row up",
         "group": "rows that share it stay on one side of every split",
         "outcome_columns": "left out; move any that is known beforehand to `use`",

@@ -12,7 +12,8 @@ from hfsweep.data import Dataset
 from hfsweep.data.guards.questions import found
 from hfsweep.data.guards.units import refuse_other_units, scales_of
 from hfsweep.data.guards.unusable import names_an_identifier
-from hfsweep.data.reading.new_rows import read_features, read_other, unfamiliar
+from hfsweep.data.reading.files import read_file
+from hfsweep.data.reading.new_rows import read_features, unfamiliar
 from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, hinted
 from hfsweep.learners.parts import rebalances
@@ -52,13 +53,13 @@ def predict_file(
     """What to tell the user. `settings` are the file's `Layout`."""
     layout = Source(settings).parse(Layout)
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
-    data, spec = training_data(run, manifest_entry(run, chosen))
+    data, _ = training_data(run, manifest_entry(run, chosen))
     out = out or default_output(file)
     check_output(out, [file, *_files_of(run)])
     known = features_of(chosen, data)
     columns = [data.columns[name] for name in known.columns]
     with hinted(Layout.model_fields, "With `predict`, use {}."):
-        table = read_other(file, layout, data, spec)
+        table = read_file(file, layout, data.columns, data.layout)
         table, features = read_features(table, columns, data.unnamed, data.outcome.target)
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")

@@ -26,6 +26,7 @@ Value = Annotated[StrictBool | int | float | str, BeforeValidator(_as_python)]
 Values = Annotated[list[Value], Listed]
 Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], Listed]
+Mark = Literal[".", ","]
 
 
 class Bounds(Settings):
@@ -44,8 +45,11 @@ class Layout(Settings):
     header: StrictBool | Annotated[int, Field(ge=1)] | list[Name] | None = None
     sheet: Name | None = None
     delimiter: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
     encoding: str | None = None
+
+    def but(self, **keys: Any) -> Self:
+        return self.model_copy(update=keys)
 
     @field_validator("delimiter")
     @classmethod

@@ -1,10 +1,13 @@
+import codecs
 import io
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from data_files import ward
+from data_files import load_file, load_frame, ward
 from rich.console import Console
+from ruamel.yaml import YAML
 
 from hfsweep.cli.overview import print_starter
 from hfsweep.errors import InputError
@@ -63,6 +66,21 @@ def test_nothing_is_written_for_unusable_data():
 def test_an_error_names_the_option_that_settles_it():
     with pytest.raises(InputError, match=r"With `init`, use --positive\.$"):
         init(ward().assign(died=lambda frame: np.where(frame.died, "dead", "alive")))
+
+
+def test_the_layout_is_written_down_and_another_file_need_not_share_it():
+    text = "Ward 7\n" + ward().to_csv(index=False, sep=";", decimal=",")
+    Path("ward.csv").write_text(text, encoding="cp1252")
+    sweep = write_starter(Path("ward.csv"), "died", None, None).path
+    (keys,) = YAML(typ="safe").load(sweep)["datasets"]
+    assert codecs.lookup(keys["encoding"]).name == "cp1252"
+    assert (keys["header"], keys["delimiter"], keys["decimal"]) == (2, ";", ",")
+    assert make_plan(sweep).datasets[0].data_id == load_frame(ward()).data_id
+    new = ward(seed=1)
+    for sep, encoding in [(",", "utf-8"), ("\t", "utf-16"), (";", "cp1252"), (",", "cp1252")]:
+        new.to_csv("new.csv", index=False, sep=sep, encoding=encoding)
+        cohort = load_file(Path("ward.csv"), **keys, external="new.csv").external
+        pd.testing.assert_frame_equal(cohort.features(), load_frame(new).features())
 
 
 def test_never_overwrites():

@@ -134,7 +134,7 @@ def _decimal_mark(table: TextTable, name: str, usual: str | None = None) -> str 
     cells = table[name]
     if cells.typed:
         return None
-    if mark := table.decimal or cells.evident_decimal:
+    if mark := table.layout.decimal or cells.evident_decimal:
         return mark
     doubtful = (cells.point_numbers < cells.comma_numbers) | (cells.point_numbers > cells.comma_numbers)
     if not doubtful.any():
@@ -142,7 +142,8 @@ def _decimal_mark(table: TextTable, name: str, usual: str | None = None) -> str 
     if len(table.evident_decimals) == 1:
         return next(iter(table.evident_decimals))
     has_comma = spelling.matches(cells.levels.filter(doubtful), ".*,.*").any()
-    if usual or not (has_comma or table.semicolons or table.evident_decimals):
+    # Semicolons go with decimal commas, so that 1.234 may be a thousand.
+    if usual or not (has_comma or table.layout.delimiter == ";" or table.evident_decimals):
         return usual or "."
     raise InputError(
         f"{table.cite(name, doubtful)}, where the mark could set off thousands or decimals. "

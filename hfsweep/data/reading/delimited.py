@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -24,25 +23,26 @@ SAMPLE_LINES = 60
 SAMPLE_CHARACTERS = 5_000
 
 
-def read_delimited(path: Path, layout: Layout, wanted: Collection[str]) -> TextTable:
+def read_delimited(path: Path, layout: Layout, wanted: Collection[str], usual: Layout) -> TextTable:
+    """`usual` is how the development data was written. It counts only where this file bears it out."""
     _check_length(path)
-    encoding = layout.encoding or _detect_encoding(path)
+    encoding = layout.encoding or _detect_encoding(path, usual.encoding)
     try:
         with path.open(encoding=encoding) as file:
             lines = _lines(file, path.name)
             head = list(islice(lines, SAMPLE_LINES))
-            delimiter = layout.delimiter or _detect_delimiter(head)
-            table = build_table(
-                _rows(chain(head, lines), delimiter, path.name), path.name, "line", layout, wanted
-            )
+            delimiter = layout.delimiter or _detect_delimiter(head, usual.delimiter, wanted)
+            rows = _rows(chain(head, lines), delimiter, path.name)
+            found = layout.but(encoding=encoding, delimiter=delimiter)
+            table = build_table(rows, path.name, "line", found, wanted)
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {encoding} text ({error}). Set `encoding`.", "encoding", keys=["encoding"]
         ) from None
-    if not layout.encoding and not encoding.startswith(("ascii", "utf")):
+    if not layout.encoding and not encoding.startswith("utf"):
         text = f"The file is not Unicode and was read as {encoding}. If accents look wrong, set `encoding`."
         table.findings.append(Finding("layout", None, text))
-    return replace(table, semicolons=delimiter == ";")
+    return table
 
 
 def _check_length(path: Path) -> None:
@@ -57,25 +57,30 @@ def _check_length(path: Path) -> None:
             limits.check("cells", max(counts.values()), path.name)
 
 
-def _detect_encoding(path: Path) -> str:
+def _detect_encoding(path: Path, usual: str | None) -> str:
     import chardet
 
     # All of it, since the only accent may be in the last row.
     content = path.read_bytes()
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
-    if found is None:
+    found = (found or "").lower().replace("ascii", "utf-8")
+    if usual and not (found.startswith("utf") or usual.lower().startswith("utf")):
+        return usual
+    if not found:
         fix = "Save it as CSV, Excel or Parquet, or set `encoding`."
         raise InputError(f"{path.name} is not text in a known encoding. {fix}", keys=["encoding"])
-    return found.lower()
+    return found
 
 
-def _detect_delimiter(head: list[str]) -> str:
+def _detect_delimiter(head: list[str], usual: str | None, wanted: Collection[str]) -> str:
     from clevercsv import Detector
 
+    if usual and any(sum(name.strip('" \n') in wanted for name in line.split(usual)) > 1 for line in head):
+        return usual
     # Padding that aligns columns would count as so many empty fields. Titles come first, so take the end.
     lines = [re.sub("[ \0]+", " ", line[:SAMPLE_CHARACTERS]).strip(" \n") for line in head if line.strip()]
     whole_lines = max(3, SAMPLE_CHARACTERS // (1 + max(map(len, lines), default=0)))
-    dialect = Detector().detect("\n".join(lines[-whole_lines:]), delimiters=DELIMITERS)
+    dialect = Detector().detect("\n".join(lines[-whole_lines:]), delimiters=[*DELIMITERS, *(usual or "")])
     return (dialect and dialect.delimiter) or ","
 
 

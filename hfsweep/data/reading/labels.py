@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -54,12 +55,12 @@ def _labels(table: TextTable, target: str, missing: list[Value]) -> list[str]:
 def find_outcome(table: TextTable, target: str, positive: list[Value] | None, missing: list[Value]) -> Binary:
     cells, labels = table[target], _labels(table, target, missing)
     spelled: dict[str, str] = {}
-    counts: dict[str, int] = {}
+    counts = Counter[str]()
     for label, text, count in sorted(zip(labels, cells.levels.to_pylist(), cells.counts, strict=True)):
         if label:
             spelled.setdefault(label, text)
-            counts[label] = counts.get(label, 0) + count
-    commonest = sorted(counts, key=lambda label: -counts[label])
+            counts[label] += count
+    commonest = [label for label, _ in counts.most_common()]
     listed = ", ".join(f"{shown(spelled[label])} ({counts[label]:,})" for label in commonest[:LISTED])
     listed += ", ..." if len(counts) > LISTED else ""
     has = f"{table.source}: the target {target!r} has "

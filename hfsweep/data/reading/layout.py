@@ -1,6 +1,7 @@
 """Find the table in rows of text: its header, what stands above it, and what below."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -28,7 +29,9 @@ def build_table(
 ) -> TextTable:
     """`wanted` are column names that the header should hold, which is the surest way to tell it."""
     first_line = 1 if isinstance(layout.header, bool | list | None) else layout.header
-    body = (row for row in rows if row[0] >= first_line and "".join(row[1]).strip(spelling.PADDING))
+    body: Iterator[Row] = (
+        row for row in rows if row[0] >= first_line and "".join(row[1]).strip(spelling.PADDING)
+    )
     head = list(islice(body, HEAD_ROWS))
     if not head:
         raise InputError(f"{source} is empty" + (f" from {unit} {first_line} on." if first_line > 1 else "."))
@@ -47,20 +50,18 @@ def build_table(
     else:
         width = max(_used_width(fields) for _, fields in head)
         names = [f"column{number + 1}" for number in range(width)]
-        findings.append(
-            Finding("layout", None, f"There is no header, so the columns are column1 to {names[-1]}.")
-        )
+        text = f"There is no header, so the columns are column1 to {names[-1]}."
+        findings.append(Finding("layout", None, text))
 
-    lines, gathered = _gather(
-        _fitted(chain(head[start + has_header :], body), names, f"{source}, {unit}"), names, source
-    )
+    body = _fitted(chain(head[start + has_header :], body), names, f"{source}, {unit}")
+    lines, gathered = _gather(body, names, source)
     if not len(lines):
         raise InputError(f"{source} has a header and no rows below it.")
     columns = {name: TextColumn.of(gathered.pop(name)) for name in names}
-    columns = {name: cells for name, cells in columns.items() if not _is_margin(name, cells)}
-    return _without_footer(
-        TextTable(columns, lines, source, unit, layout.decimal, headerless=not has_header, findings=findings)
-    )
+    margins = {name for name in names if name.startswith(UNNAMED) and columns[name].levels.tolist() == [""]}
+    columns = {name: cells for name, cells in columns.items() if name not in margins}
+    found = layout.but(header=line if has_header else layout.header or False)
+    return _without_footer(TextTable(columns, lines, source, unit, found, findings))
 
 
 def column_names(fields: Iterable[str], where: str) -> list[str]:
@@ -95,7 +96,7 @@ def _find_start(head: list[Row], layout: Layout, wanted: Collection[str]) -> tup
     ).any()
     if layout.header or not (has_numbers or any(re.fullmatch(r"column\d+", name) for name in wanted)):
         return first, True
-    return _find_start(head, layout.model_copy(update={"header": False}), wanted)
+    return _find_start(head, layout.but(header=False), wanted)
 
 
 def count_filled(fields: list[str]) -> int:
@@ -125,23 +126,14 @@ def _fitted(rows: Iterable[Row], names: list[str], where: str) -> Iterator[Row]:
 
 def _gather(rows: Iterator[Row], names: list[str], source: str) -> tuple[Codes, dict[str, spelling.Text]]:
     """Move the rows into Arrow a few at a time: as Python strings they are five times the size."""
-    lines, chunks, count = [np.zeros(0, dtype=np.int64)], [], 0
+    lines = array("q")
+    chunks: dict[str, list[spelling.Text]] = {name: [] for name in names}
     while batch := list(islice(rows, max(100, CELLS_AT_A_TIME // len(names)))):
-        count += len(batch)
-        limits.check_shape(count, len(names), source)
-        lines.append(np.array([line for line, _ in batch]))
-        chunks.append(
-            [pa.array(column, pa.string()) for column in zip(*(row for _, row in batch), strict=True)]
-        )
-    text = {
-        name: pa.chunked_array([chunk[index] for chunk in chunks], pa.string())
-        for index, name in enumerate(names)
-    }
-    return np.concatenate(lines), text
-
-
-def _is_margin(name: str, cells: TextColumn) -> bool:
-    return name.startswith(UNNAMED) and bool(spelling.among(cells.levels, [""]).all())
+        lines.extend(line for line, _ in batch)
+        limits.check_shape(len(lines), len(names), source)
+        for name, column in zip(names, zip(*(row for _, row in batch), strict=True), strict=True):
+            chunks[name].append(pa.array(column, pa.string()))
+    return np.array(lines), {name: pa.chunked_array(parts, pa.string()) for name, parts in chunks.items()}
 
 
 def _without_footer(table: TextTable) -> TextTable:

@@ -2,33 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from hfsweep.arrays import Mask
-from hfsweep.data.dataset import Dataset
 from hfsweep.data.reading.columns import Column, read_columns
-from hfsweep.data.reading.files import read_file
 from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError, nearest
-from hfsweep.spec.dataset import DatasetSpec, Layout
 
 LISTED = 8
-
-
-def read_other(path: Path, layout: Layout, dataset: Dataset, spec: DatasetSpec) -> TextTable:
-    """Another file may be laid out differently, so it inherits only what cannot be seen in it."""
-    if Path(spec.path or "").suffix.lower() == path.suffix.lower():
-        layout = layout.model_copy(
-            update={
-                "delimiter": layout.delimiter or spec.delimiter,
-                "encoding": layout.encoding or spec.encoding,
-            }
-        )
-    table = read_file(path, layout, dataset.columns.keys())
-    # Columns that the user has named are matched by name, like a header's.
-    return replace(table, headerless=False) if isinstance(layout.header, list) else table
 
 
 def read_features(
@@ -41,7 +23,7 @@ def read_features(
 
 def with_columns(table: TextTable, needed: Sequence[str], unnamed: Sequence[str], target: str) -> TextTable:
     """The table under the development data's column names, or a message that lists those it lacks."""
-    if table.headerless or (unnamed and not table.columns.keys() & set(needed)):
+    if table.layout.header is False or (unnamed and not table.columns.keys() & set(needed)):
         # Without a header only the order tells the columns apart, and new rows may lack the target.
         for names in (unnamed, [name for name in unnamed if name != target]):
             if len(names) == len(table.columns):
@@ -73,7 +55,5 @@ def unfamiliar(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[st
             yield f"{name} is below the training range", (new < old.min()).to_numpy()
             yield f"{name} is above the training range", (new > old.max()).to_numpy()
         else:
-            yield (
-                f"{name} has a category not seen in training",
-                (new.notna() & ~new.isin(old.unique())).to_numpy(),
-            )
+            unseen = new.notna() & ~new.isin(old.unique())
+            yield f"{name} has a category not seen in training", unseen.to_numpy()

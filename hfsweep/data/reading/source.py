@@ -44,7 +44,7 @@ def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]
                 f" No header was found, so the columns are column1 to column{len(table.columns)}; "
                 "if there is one, give its line as `header`."
             )
-            hint = headerless if table.headerless and spec.header is None else ""
+            hint = headerless if table.layout.header is False and spec.header is None else ""
             problem = f"{table.source}: `{key}` names an " + unknown("column", name, table.columns)
             raise InputError(problem + hint, *at, keys=["header"] if hint else [])
         if name == target and key not in ("target", "missing", "where", "categorical"):

@@ -13,6 +13,7 @@ from hfsweep.arrays import Codes, Floats, Mask
 from hfsweep.data.findings import Finding
 from hfsweep.data.reading import spelling
 from hfsweep.data.reading.spelling import Text
+from hfsweep.spec.dataset import Layout
 
 SHOWN_CHARACTERS = 40
 
@@ -77,9 +78,7 @@ class TextTable:
     lines: Codes  # where each row stands in the file
     source: str  # the file's name, for messages
     unit: str = "line"  # what `lines` counts
-    decimal: str | None = None  # the user's setting
-    semicolons: bool = False  # which go with decimal commas, so that 1.234 may be a thousand
-    headerless: bool = False
+    layout: Layout = field(default_factory=Layout)  # as given or found; `decimal` only as given
     findings: list[Finding] = field(default_factory=list)
 
     def __getitem__(self, name: str) -> TextColumn:

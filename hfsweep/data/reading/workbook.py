@@ -25,7 +25,9 @@ def read_workbook(path: Path, layout: Layout, wanted: Collection[str]) -> TextTa
             f"{path.name} cannot be read as a workbook ({error}). Save it again, or as CSV."
         ) from None
     limits.check_shape(sheet.height, sheet.width, path.name)
-    return build_table(_rows(sheet, layout.decimal or "."), path.name, "row", layout, wanted)
+    return build_table(
+        _rows(sheet, layout.decimal or "."), path.name, "row", layout.but(sheet=sheet.name), wanted
+    )
 
 
 def _check_size(path: Path) -> None:
