@@ -1,7 +1,6 @@
 # The nightly comparison in one pod. A change fails the Job, and its log says what changed.
-# Set the image and the bucket, and create the secret as rayjob.yaml shows. Make the baseline once, with the
-# same image on the same kind of node:
-#   hfsweep run nightly --out s3://YOUR-BUCKET/nightly/baseline
+# Set the image and the bucket, and create the secret as rayjob.yaml shows. To make or renew the baseline, run
+# the same container once with `args: [--update]`.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

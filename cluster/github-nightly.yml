@@ -18,7 +18,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      # Leave out the constraints to learn when a new release of a library changes a result.
+      # With the baseline's library versions, the job passes on whichever processor the runner has.
       - run: pip install --constraint constraints.txt .
       - run: cluster/nightly.sh --markdown "$GITHUB_STEP_SUMMARY" --junit runs/nightly.xml
       - uses: actions/upload-artifact@v4

@@ -7,6 +7,30 @@ sweep=${SWEEP:-nightly}
 baseline=${BASELINE:-$(dirname "$0")/../reports/baseline}
 out=${OUT:-runs/nightly}
 
+# Either may be a folder or a bucket. The manifest goes last, so half a copy does not pass for a baseline.
+copy_tables() {
+  python3 - "$@" <<'PYTHON'
+import sys
+
+from hfsweep.errors import InputError
+from hfsweep.store.folder import Folder
+
+try:
+    run, baseline = map(Folder, sys.argv[1:])
+    if any(name.endswith(".plan.json") for name in baseline.listing("parts")):
+        raise InputError(f"it is a whole run. Renew it with `hfsweep run --fresh --out {baseline.location}`")
+    tables = [name for name in run.listing() if name.endswith(".parquet")]
+    baseline.make("")
+    baseline.delete(["manifest.json"])
+    for name in [*tables, "manifest.json"]:
+        with baseline.fs.open_output_stream(baseline.path(name)) as stream:
+            stream.write(run.read(name))
+except (InputError, OSError) as error:
+    sys.exit(f"Error: cannot update the baseline: {error}")
+print(f"Updated the baseline in {baseline.location}")
+PYTHON
+}
+
 status=0
 hfsweep run "$sweep" --out "$out" --fresh --no-report || status=$?
 # With failed cells the comparison says which are new. After any other error there is nothing to compare.
@@ -15,7 +39,8 @@ hfsweep run "$sweep" --out "$out" --fresh --no-report || status=$?
 if [[ ${1:-} != --update ]]; then
   hfsweep compare "$baseline" "$out" "$@"
 elif ((status == 0)); then
-  mkdir -p "$baseline"
-  cp "$out"/*.parquet "$out/manifest.json" "$baseline"
+  copy_tables "$out" "$baseline" || exit 2
+else
+  echo "The baseline was not updated, since the run had failures." >&2
 fi
 exit "$status"

@@ -9,23 +9,45 @@ Manifest = Mapping[str, Any]
 
 LONGEST_VALUE = 80
 WITHOUT_EFFECT = ("name", "about")
+NO_ARITHMETIC = ("hfsweep", "python", "ray", "pyarrow")
+"""These versions decide no number. What counts of hfsweep is in the manifest's `code`."""
 
 
 def likely_causes(old: Manifest, new: Manifest) -> list[str]:
     causes = [*_data(old, new), *_settings(old, new)]
-    for name, before, after in _differing(old["versions"], new["versions"]):
+    for name, before, after in _differing(_versions(old), _versions(new)):
         causes.append(f"Library: {name} {before or 'absent'} → {after or 'absent'}")
     if old["code"] != new["code"]:
         causes.append("Code: the source of hfsweep's evaluation, learners or selectors differs")
     for name, before, after in _differing(old["plugins"], new["plugins"]):
         if before and after:
             causes.append(f"Code: the plug-in {name} differs")
-    before, after = (
-        ", ".join(sorted({machine["platform"] for machine in m["machines"]})) for m in (old, new)
-    )
-    if before and after and before != after:
-        causes.append(f"Machines: {before} → {after}")
+    for title, key in (("Machines", "platform"), ("Processor", "processor")):
+        before, after = ("; ".join(sorted(_of_machines(key, manifest))) for manifest in (old, new))
+        if before and after and before != after:
+            causes.append(f"{title}: {before} → {after}")
     return causes
+
+
+def on_several_processors(old: Manifest, new: Manifest) -> bool:
+    """Also if both ran on one mixed cluster, where a cell may have gone to either kind of node."""
+    return len(_of_machines("processor", old) | _of_machines("processor", new)) > 1
+
+
+def same_software(old: Manifest, new: Manifest) -> bool:
+    """But for plug-ins, whose source is part of a candidate's id."""
+    before, after = _versions(old), _versions(new)
+    shared = before.keys() & after.keys() - set(NO_ARITHMETIC)
+    return old["code"] == new["code"] and all(before[name] == after[name] for name in shared)
+
+
+def _of_machines(key: str, manifest: Manifest) -> set[str]:
+    return {machine[key] for machine in manifest["machines"] if key in machine}
+
+
+def _versions(manifest: Manifest) -> dict[str, str]:
+    """XGBoost is packaged as `xgboost-cpu` for Linux alone."""
+    return {name.removesuffix("-cpu"): version for name, version in manifest["versions"].items()}
 
 
 def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hfsweep.analysis.causes import likely_causes
+from hfsweep.analysis.causes import likely_causes, on_several_processors, same_software
 from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.predictions import MADE, ROWS_PER_READ
 from hfsweep.arrays import Array
@@ -25,9 +25,10 @@ Detail = Callable[[Any], str]
 TOLERANCE = 1e-9
 EXAMPLES = 20
 KEY = ["cell_key", "occurrence"]
-NO_CAUSE = (
-    "None in the manifests. Suspect a learner with randomness of its own, another processor, "
-    "or a system library"
+NO_CAUSE = "None in the manifests. Suspect a learner with randomness of its own, or a system library"
+TWO_CAUSES = (
+    "The processor differs as well as data, code or a library, so its rounding cannot be told from a change. "
+    "To tell them apart, compute both runs on one machine"
 )
 
 
@@ -51,18 +52,28 @@ class Comparison:
     differences: list[str]
     """Between the manifests."""
     notes: list[str]
+    rounded: int = 0
+    """Cells that differ by the processor alone."""
 
     @property
     def passed(self) -> bool:
         return not any(check.count for check in self.checks)
 
 
-def compare(old: "Run", new: "Run", tolerance: float = TOLERANCE, allow_reuse: bool = False) -> Comparison:
+def compare(old: "Run", new: "Run", tolerance: float | None = None, allow_reuse: bool = False) -> Comparison:
+    """A `tolerance` that is given holds for every cell, whatever the processor."""
+    may_round = tolerance is None and on_several_processors(old.manifest, new.manifest)
+    tolerance = TOLERANCE if tolerance is None else tolerance
     if not 0 <= tolerance < np.inf:
         raise InputError("the tolerance must be a number from 0 up")
     cells = _keyed(old).merge(_keyed(new), how="outer", on=KEY, suffixes=("_old", ""), indicator="found")
     was_ok, is_ok = cells.status_old == "ok", cells.status == "ok"
-    both = cells[was_ok & is_ok]
+    both = _with_prediction_gaps(old, new, _with_metric_gaps(cells[was_ok & is_ok]))
+    moved = both[["metric_gap", "prediction_gap"]].max(axis=1) > tolerance
+    # No tolerance would do: rounding can move a tree's split or a search's choice, and a score far with it.
+    same_inputs = (both.candidate_id == both.candidate_id_old) & same_software(old.manifest, new.manifest)
+    rounded = moved & may_round & same_inputs & _could_be_rounding(both, new.manifest["metric"])
+    changed = both[moved & ~rounded]
     failed = cells.status.notna() & ~is_ok
     failing_before = cells.status_old.notna() & ~was_ok
     missing = cells.status.isna() & (cells.status_old.notna() | cells.cell_id.notna())
@@ -71,8 +82,8 @@ def compare(old: "Run", new: "Run", tolerance: float = TOLERANCE, allow_reuse: b
     # A run that was stopped and continued has reused cells too, so some reuse is only noted.
     stale = both[(both.computed_by == both.computed_by_old) | reused.all()]
     results = [
-        _check("Changed metrics", *_changed_metrics(both, tolerance)),
-        _check("Changed predictions", *_changed_predictions(old, new, both, tolerance)),
+        _check("Changed metrics", _beyond(changed, "metric_gap", tolerance), _how_metrics_differ),
+        _check("Changed predictions", _beyond(changed, "prediction_gap", tolerance), _how_predictions_differ),
         _flipped_verdicts(old.claims, new.claims),
         _check("New failures", cells[failed & ~failing_before], lambda cell: cell.error),
         _check("Missing cells", cells[missing], _why_missing),
@@ -89,11 +100,26 @@ def compare(old: "Run", new: "Run", tolerance: float = TOLERANCE, allow_reuse: b
         "Cells that fail in both runs": failed & failing_before,
     }
     notes = [f"{text}: {marked.sum():,}" for text, marked in counts.items() if marked.any()]
+    if rounded.any():
+        worst = next(both[rounded].nlargest(1, "score_gap").itertuples())
+        notes.append(
+            f"Cells that another processor rounded differently, with the same data, settings, code and "
+            f"libraries: {rounded.sum():,}. Most of all {_named(worst)}: {_how_predictions_differ(worst)}"
+        )
     differences = likely_causes(old.manifest, new.manifest)
-    if not differences and (results[0].count or results[1].count):
+    if may_round and (moved & ~same_inputs).any():
+        notes.append(TWO_CAUSES)
+    if not differences and len(changed):
         differences = [NO_CAUSE]
     return Comparison(
-        old.location, new.location, tolerance, len(both), validity + results, differences, notes
+        old.location,
+        new.location,
+        tolerance,
+        len(both),
+        validity + results,
+        differences,
+        notes,
+        int(rounded.sum()),
     )
 
 
@@ -142,22 +168,14 @@ def _gaps(old: Array, new: Array) -> Array:
         return np.where(same, 0.0, np.nan_to_num(np.abs(old - new), nan=np.inf, posinf=np.inf))
 
 
-def _changed_metrics(both: pd.DataFrame, tolerance: float) -> tuple[pd.DataFrame, Detail]:
+def _with_metric_gaps(both: pd.DataFrame) -> pd.DataFrame:
     gaps = _gaps(
         both[[f"{name}_old" for name in METRICS]].to_numpy(float), both[list(METRICS)].to_numpy(float)
     )
-    cells = both.assign(gap=gaps.max(axis=1), worst=np.array(list(METRICS))[gaps.argmax(axis=1)])
-
-    def detail(cell: Any) -> str:
-        before, after = getattr(cell, f"{cell.worst}_old"), getattr(cell, cell.worst)
-        return f"{cell.worst} {before:.6g} → {after:.6g} ({after - before:+.2g})"
-
-    return cells[cells.gap > tolerance].sort_values("gap", ascending=False), detail
+    return both.assign(metric_gap=gaps.max(axis=1), worst=np.array(list(METRICS))[gaps.argmax(axis=1)])
 
 
-def _changed_predictions(
-    old: "Run", new: "Run", both: pd.DataFrame, tolerance: float
-) -> tuple[pd.DataFrame, Detail]:
+def _with_prediction_gaps(old: "Run", new: "Run", both: pd.DataFrame) -> pd.DataFrame:
     """The tolerance holds for each score, and for the share of a cell's classes that flip."""
     rows = both[COUNTS].sum(axis=1)
     gaps = np.zeros((len(both), 2))
@@ -165,14 +183,31 @@ def _changed_predictions(
         cells = both.iloc[positions]
         pairs = zip(_predictions(old, cells.cell_id_old), _predictions(new, cells.cell_id), strict=True)
         gaps[positions] = [_prediction_gaps(before, after) for before, after in pairs]
-    cells = both.assign(gap=gaps.max(axis=1), score_gap=gaps[:, 0], flipped=gaps[:, 1] * rows)
+    return both.assign(
+        scored=rows, prediction_gap=gaps.max(axis=1), score_gap=gaps[:, 0], flipped=gaps[:, 1] * rows
+    )
 
-    def detail(cell: Any) -> str:
-        if np.isinf(cell.flipped):
-            return "the held-out rows, their folds or their labels differ"
-        return f"scores differ by up to {cell.score_gap:.2g}; classes flipped: {cell.flipped:.0f}"
 
-    return cells[cells.gap > tolerance].sort_values("gap", ascending=False), detail
+def _could_be_rounding(cells: pd.DataFrame, metric: str) -> "pd.Series[bool]":
+    """Other scores for the same rows, and a result within chance: two standard errors of a share, at most."""
+    gap = _gaps(cells[f"{metric}_old"].to_numpy(float), cells[metric].to_numpy(float))
+    is_comparable = (cells.prediction_gap < np.inf) & (cells.metric_gap < np.inf)
+    return is_comparable & (cells.prediction_gap > 0) & (cells.scored**-0.5 >= gap)
+
+
+def _beyond(cells: pd.DataFrame, gap: str, tolerance: float) -> pd.DataFrame:
+    return cells[cells[gap] > tolerance].sort_values(gap, ascending=False)
+
+
+def _how_metrics_differ(cell: Any) -> str:
+    before, after = getattr(cell, f"{cell.worst}_old"), getattr(cell, cell.worst)
+    return f"{cell.worst} {before:.6g} → {after:.6g} ({after - before:+.2g})"
+
+
+def _how_predictions_differ(cell: Any) -> str:
+    if np.isinf(cell.flipped):
+        return "the held-out rows, their folds or their labels differ"
+    return f"scores differ by up to {cell.score_gap:.2g}; classes flipped: {cell.flipped:.0f}"
 
 
 def _predictions(run: "Run", cell_ids: "pd.Series[str]") -> Iterator[Array]:

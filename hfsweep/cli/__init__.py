@@ -132,7 +132,12 @@ def compare(
     old: Annotated[str, Argument(help="The baseline run.")],
     new: Annotated[str, Argument(help="The run to check against it.")],
     tolerance: Annotated[
-        float | None, Option(min=0, help="The largest difference that is no change.", show_default="1e-9")
+        float | None,
+        Option(
+            min=0,
+            help="The largest difference that is no change, on any processor.",
+            show_default="1e-9, and another processor's rounding",
+        ),
     ] = None,
     markdown: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the result as Markdown.")
@@ -148,7 +153,6 @@ def compare(
     from hfsweep.report.changes import to_junit, to_markdown
     from hfsweep.runs import snapshot
 
-    tolerance = changes.TOLERANCE if tolerance is None else tolerance
     comparison = changes.compare(snapshot(old), snapshot(new), tolerance, allow_reuse)
     print_comparison(comparison, console)
     for file, write in ((markdown, to_markdown), (junit, to_junit)):

@@ -3,12 +3,17 @@
 import os
 import pickle
 import platform
+import re
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, cast
 
 from hfsweep.data import Dataset
+from hfsweep.digest import digest
 from hfsweep.evaluation.evaluate import evaluate
 from hfsweep.evaluation.units import Attempt, Batch
 from hfsweep.learners import learner_class
@@ -16,10 +21,32 @@ from hfsweep.plugins import make_importable
 
 REPORT_SECONDS = 0.25
 """Attempts are sent after a unit if this long has passed, so silence means that one unit is taking long."""
+CPU_KIND = re.compile(
+    r"^(vendor_id|cpu family|model|model name|flags|CPU implementer|CPU part|Features)\s*: (.*)", re.MULTILINE
+)
+"""The lines of /proc/cpuinfo, on x86 and on Arm, that are alike on all machines of a kind."""
+CPU_SWITCHES = (
+    *("OPENBLAS_CORETYPE", "NPY_DISABLE_CPU_FEATURES", "NPY_ENABLE_CPU_FEATURES"),
+    *("XLA_FLAGS", "GLIBC_TUNABLES"),
+)
+"""These make a library choose as it would on another processor."""
+
+
+@cache
+def processor() -> str:
+    """All that decides how this machine rounds. Clouds give many models one name, hence the hash."""
+    if sys.platform == "darwin":
+        name = subprocess.check_output(["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True)
+        parts = [name.strip(), f"macOS {platform.mac_ver()[0]}"]
+    else:
+        kind = dict(CPU_KIND.findall(Path("/proc/cpuinfo").read_text()))
+        name = kind.get("model name", platform.machine())
+        parts = [f"{name} ({digest(kind, platform.machine())[:6]})", " ".join(platform.libc_ver())]
+    return ", ".join(parts + [f"{key}={os.environ[key]}" for key in CPU_SWITCHES if os.environ.get(key)])
 
 
 def machine(node: str) -> dict[str, Any]:
-    return {"node": node, "platform": platform.platform(), "cpus": os.cpu_count()}
+    return {"node": node, "platform": platform.platform(), "processor": processor(), "cpus": os.cpu_count()}
 
 
 @lru_cache(maxsize=2)

@@ -33,9 +33,11 @@ def to_junit(comparison: Comparison) -> str:
 
 def verdict(comparison: Comparison) -> str:
     broken = ", ".join(check.name.lower() for check in comparison.checks if check.count)
+    rounded = f", but for {comparison.rounded:,} that another processor rounded" if comparison.rounded else ""
     return (
         f"{f'Failed ({broken})' if broken else 'Passed'}: {counted(comparison.compared, 'cell')} of "
-        f"{comparison.new} compared with {comparison.old}, at a tolerance of {comparison.tolerance:g}."
+        f"{comparison.new} compared with {comparison.old}, "
+        f"at a tolerance of {comparison.tolerance:g}{rounded}."
     )
 
 
@@ -44,7 +46,8 @@ def sections(comparison: Comparison, most: int) -> Iterator[tuple[str, list[str]
         if check.count:
             yield _title(check), _examples(check, most)
     if comparison.differences:
-        yield "Differences without effect" if comparison.passed else "Likely causes", comparison.differences
+        harmless = "Differences" if comparison.rounded else "Differences without effect"
+        yield harmless if comparison.passed else "Likely causes", comparison.differences
     if comparison.notes:
         yield "Notes", comparison.notes
 
