@@ -20,6 +20,7 @@ lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 nightly: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" cluster/nightly.sh

@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 import hfsweep
 from hfsweep.evaluation.units import FinishedCell
-from hfsweep.store.parts import Recorder
+from hfsweep.store.recorder import Recorder
 
 STEPS = 10
 

@@ -7,30 +7,38 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from rich.console import Console
 
-from hfsweep.cli.cards import print_findings
+from hfsweep.analysis.analysed import AnalysedRun, Summary
+from hfsweep.cli.progress import Terminal
 from hfsweep.digest import digest
-from hfsweep.engine import compute
+from hfsweep.engine import Engine
 from hfsweep.engine.address import LOCAL, checked_address
+from hfsweep.engine.batching import make_batches
 from hfsweep.errors import InputError
 from hfsweep.plan import Plan, SweepLike, make_plan
-from hfsweep.plan.feasibility import slow_learners
-from hfsweep.publishing import is_published, previous_manifest, publish
-from hfsweep.runs import MANIFEST, Run
+from hfsweep.plan.stages import final_fits
+from hfsweep.publishing import is_published, publish
+from hfsweep.runs import Run
 from hfsweep.store.folder import Folder
-from hfsweep.store.lock import locked
-from hfsweep.store.parts import Parts, Recorder, check_format
-from hfsweep.store.records import FORMAT_VERSION
+from hfsweep.store.lock import locked, refuse_namesake
+from hfsweep.store.manifest import FORMAT_VERSION, MANIFEST, previous_manifest, with_relative_paths
+from hfsweep.store.mending import mended
+from hfsweep.store.parts import Parts
+from hfsweep.store.recorder import Recorder
 
 QUICK_TO_PUBLISH = 2_000_000
 """After an interruption the tables are brought up to date if they have at most this many predictions."""
 
 
 def run_folder(plan: Plan, out: str | os.PathLike[str] | None) -> Folder:
-    return Folder(Path("runs", plan.name) if out is None else out)
+    if out is not None:
+        return Folder(out)
+    folder = Folder(Path("runs", plan.name))
+    refuse_namesake(folder, plan.manifest)
+    return folder
 
 
 def run(
@@ -49,58 +57,55 @@ def run(
     `sweep` is a file, the name of a built-in sweep or paper, or a mapping with a sweep file's keys. Bad input
     raises `InputError`. A cell that fails is recorded in `results` and raises nothing.
     """
-    started, invocation = time.monotonic(), uuid.uuid4().hex[:12]
-    console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False)
+    started, invocation, terminal = time.monotonic(), uuid.uuid4().hex[:12], Terminal(quiet)
     if cpus is not None and cpus < 1:
         raise InputError("cpus must be at least 1")
     plan = make_plan(sweep, seeds)
-    cards = {(dataset.name, repr(dataset.card["findings"])): dataset.card for dataset in plan.datasets}
-    for card in cards.values():
-        if card["findings"]:
-            console.print(f"Findings in {card['name']}:")
-            print_findings(card, console)
-    for warning in slow_learners(plan.candidates):
-        console.print(warning, style="yellow")
-
-    folder = run_folder(plan, out)
-    recipes = {candidate.id: candidate.recipe for candidate in plan.candidates}
-    datasets = {dataset.data_id: dataset for dataset in plan.datasets}
+    terminal.introduce(plan)
+    folder, wanted = run_folder(plan, out), set(plan.tables["cells"].cell_id)
+    manifest = with_relative_paths(plan.manifest, folder) | {"format_version": FORMAT_VERSION}
+    this_time: dict[str, Any] = {"plan": _hash(plan, manifest), "invocation": invocation, "fresh": fresh}
+    this_time |= {"started_at": _now(), "reused": len(wanted)}
     with locked(folder):
-        parts, before = Parts(folder), previous_manifest(folder)
-        if known := before or (parts.has_plan and parts.plan):
-            check_format(known, folder)
-        wanted = set(plan.tables["cells"].cell_id)
-        missing = wanted if fresh else wanted - parts.finished()
-        reused = len(wanted) - len(missing)
-        console.print(f"{plan.name}: {len(wanted):,} cells, {reused:,} done, {len(missing):,} to compute")
-        this_time = {
-            "plan": _plan_hash(plan),
-            "invocation": invocation,
-            "started_at": _now(),
-            "fresh": fresh,
-            "reused": reused,
-        }
-        same_plan = before.get("plan") == this_time["plan"]
-        if same_plan and not missing and is_published(folder, before, parts.state, report):
+        before = previous_manifest(folder)
+        if not fresh and before.get("plan") == this_time["plan"] and is_published(folder, before, report):
+            terminal.count(plan, missing=0)
             folder.write_json(MANIFEST, before | this_time | {"finished_at": _now()})
-            return Run(folder, recipes=recipes, datasets=datasets)
+            return Run(folder, plan)
 
-        address = checked_address(address) if missing else LOCAL
-        machines = [] if fresh else before.get("machines", [])
-        unfinished = {"finished_at": None, "wall_seconds": None, "machines": machines}
-        manifest = {"format_version": FORMAT_VERSION} | plan.manifest | this_time | unfinished
-        parts.write_plan(manifest, plan.tables)
-        if missing:
-            with _published_if_interrupted(plan, folder):
-                took_part = compute(plan, missing, Recorder(folder, invocation), address, cpus, console)
-            machines = list(({machine["node"]: machine for machine in machines} | took_part).values())
-        with console.status("Writing the tables and the report" if report else "Writing the tables"):
-            Parts(folder).compact(invocation)
-            finished = Run(folder, from_parts=True, recipes=recipes, datasets=datasets)
-            seconds = round(time.monotonic() - started, 1)
-            finished.manifest |= {"finished_at": _now(), "wall_seconds": seconds, "machines": machines}
-            publish(finished, report=report, score_external=True)
-        return finished
+        parts, notes = mended(folder, invocation, must_restore=False)
+        for note in notes:
+            terminal.warn(note)
+        missing = wanted if fresh else wanted - parts.finished()
+        terminal.count(plan, len(missing))
+        has_cohort = any(dataset.external for dataset in plan.datasets)
+        address = checked_address(address) if missing or has_cohort else LOCAL
+        machines = {machine["node"]: machine for machine in ([] if fresh else before.get("machines", []))}
+        manifest |= this_time | {"reused": len(wanted) - len(missing), "machines": list(machines.values())}
+        parts.write_plan(manifest | {"finished_at": None, "wall_seconds": None}, plan.tables)
+
+        engine = Engine(plan, Recorder(parts, invocation), address, cpus, terminal)
+        with _published_if_interrupted(plan, folder), engine:
+            engine.compute(
+                make_batches(plan.candidates, missing), parts.saved_folds(() if fresh else missing)
+            )
+            summarised = _fit_leaders(plan, folder, engine) if has_cohort else None
+        with terminal.status("Writing the tables and the report" if report else "Writing the tables"):
+            Parts(folder).merge(invocation)
+            ending = {"finished_at": _now(), "wall_seconds": round(time.monotonic() - started, 1)}
+            finished = AnalysedRun(
+                folder, ending | {"machines": [*(machines | engine.machines).values()]}, summarised
+            )
+            publish(finished, report=report)
+        return Run(folder, plan, finished.summarised)
+
+
+def _fit_leaders(plan: Plan, folder: Folder, engine: Engine) -> Summary:
+    """The stage after the cells. It needs their summary to know who leads."""
+    so_far = AnalysedRun(folder, {})
+    fits, done = so_far.final_fits, so_far.computed.query("status == 'ok'").cell_id
+    engine.compute(final_fits(plan, fits[~fits.cell_id.isin(done)].drop_duplicates("cell_id")))
+    return so_far.summarised
 
 
 @contextmanager
@@ -109,13 +114,13 @@ def _published_if_interrupted(plan: Plan, folder: Folder) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         if sum(len(c.dataset.y) * len(c.seeds) for c in plan.candidates) <= QUICK_TO_PUBLISH:
-            publish(Run(folder, from_parts=True), analyse=False, report=False)
+            publish(AnalysedRun(folder, {}), analyse=False, report=False)
         raise
 
 
-def _plan_hash(plan: Plan) -> str:
+def _hash(plan: Plan, manifest: dict[str, Any]) -> str:
     cells, rows = (pd.util.hash_pandas_object(plan.tables[name]).sum() for name in ("cells", "rows"))
-    return digest(plan.manifest, int(cells), int(rows), list(plan.tables["rows"]))
+    return digest(manifest, int(cells), int(rows), list(plan.tables["rows"]))
 
 
 def _now() -> str:

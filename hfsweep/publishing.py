@@ -1,15 +1,18 @@
 """Derives the files at the top of a run's folder: the tables, the report and, last, the manifest."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+import uuid
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from hfsweep.errors import InputError
-from hfsweep.runs import LONG_TABLES, MANIFEST, Run
-from hfsweep.store.folder import Folder
+from hfsweep.analysis.analysed import AnalysedRun
+from hfsweep.runs import Run
+from hfsweep.store.folder import Folder, as_table
 from hfsweep.store.lock import locked
+from hfsweep.store.manifest import MANIFEST, previous_manifest
+from hfsweep.store.mending import mended
 from hfsweep.store.parts import Parts
-from hfsweep.store.records import SCHEMAS
+from hfsweep.store.records import BY_FOLD, SCHEMAS
+from hfsweep.store.tables import PLAN_TABLES, describes
 from hfsweep.versions import source_hash
 
 REPORT = "report.html"
@@ -19,85 +22,66 @@ def package_hash() -> str:
     return source_hash("**/*.py", "report/templates/*.*")
 
 
-def previous_manifest(folder: Folder) -> dict[str, Any]:
-    """Empty if it is missing or damaged: publishing replaces it either way."""
-    with suppress(FileNotFoundError, InputError):
-        if isinstance(manifest := folder.read_json(MANIFEST), dict):
-            return manifest
-    return {}
+def is_published(folder: Folder, manifest: Mapping[str, Any], report: bool) -> bool:
+    """Whether all is computed, and publishing again would change nothing."""
+    if not (manifest.get("complete") and manifest.get("published_by") == package_hash()):
+        return False
+    files, found = manifest.get("files", {}), folder.listing()
+    found |= {f"figures/{name}": size for name, size in folder.listing("figures").items()}
+    is_whole = bool(files) and files.items() <= found.items() and (REPORT in files or not report)
+    return is_whole and manifest.get("state") == Parts(folder).state
 
 
-def has_external(manifest: Mapping[str, Any]) -> bool:
-    return any(dataset["spec"].get("external") for dataset in manifest["datasets"])
-
-
-def is_published(folder: Folder, manifest: Mapping[str, Any], state: str, report: bool) -> bool:
-    """Whether publishing again would change nothing. Only reading an external cohort tells if it changed."""
-    return (
-        manifest.get("state") == state
-        and not has_external(manifest)
-        and manifest["published_by"] == package_hash()
-        and (REPORT in manifest["files"] or not report)
-        and all(folder.size(name) == size for name, size in manifest["files"].items())
-    )
-
-
-def publish(run: Run, *, analyse: bool = True, report: bool = True, score_external: bool = False) -> None:
+def publish(run: AnalysedRun, *, analyse: bool = True, report: bool = True) -> None:
     """`run` is opened from its parts, and its folder is locked."""
     folder, before = run.folder, previous_manifest(run.folder)
+    names = [*PLAN_TABLES, "results", *(["summary", "claims"] if analyse else [])]
+    names += ["external"] if analyse and len(run.external) else []
+    tables = {name: as_table(getattr(run, name), SCHEMAS.get(name, ())) for name in names}
+    pages = _render(run) if report else {}
     # If this is cut short, the files are partly old and partly new, and the manifest must not vouch for them.
     if before:
         folder.write_json(MANIFEST, before | {"state": None})
-    for table in LONG_TABLES:
-        folder.write_batches(f"{table}.parquet", SCHEMAS[table], run.scan(table))
-        run.written.add(table)
-    tables = ["cells", "rows", "experiments", "results", *(["summary", "claims"] if analyse else [])]
-    for table in tables:
-        folder.write_table(table, getattr(run, table), SCHEMAS.get(table, ()))
-    if score_external and has_external(run.manifest):
-        from hfsweep import predictor
-
-        run.external = predictor.score_external(run, run.summary)
-    elif score_external:
-        run.external = run.external[:0]
-    if len(run.external):
-        folder.write_table("external", run.external)
-        tables.append("external")
-
-    files = [f"{table}.parquet" for table in (*LONG_TABLES, *tables)]
-    if report:
-        files += write_report(run)
+    files = folder.write_all(
+        {f"{name}.parquet": (SCHEMAS[name], run.scan(name)) for name in BY_FOLD}
+        | {f"{name}.parquet": (table.schema, [table]) for name, table in tables.items()}
+        | pages
+    )
     folder.delete(name for name in before.get("files", ()) if name not in files and _is_derived(name))
-    run.manifest |= {
+    errors = run.external_errors if analyse else []
+    ending = {
         "state": run.parts.state if analyse else None,
+        "complete": int((run.results.status == "ok").sum()) == len(run.cells) and not errors,
+        "external_errors": errors,
         "published_by": package_hash(),
-        "files": {name: folder.size(name) for name in files},
+        "files": files,
     }
-    folder.write_json(MANIFEST, run.manifest)
+    folder.write_json(MANIFEST, run.manifest | ending)
 
 
-def republish(location: str) -> Run:
+def republish(location: str, tell: Callable[[str], object] = lambda note: None) -> Run:
     """Derive everything again from what the folder holds."""
     folder = Folder(location)
-    if not Parts(folder).has_plan:  # A copy without its parts: the tables are all there is.
-        run = Run(folder)
-        write_report(run)
-        return run
-    with locked(folder):
-        run, before = Run(folder, from_parts=True), previous_manifest(folder)
-        if before.get("state") == run.parts.state:
-            run.manifest |= before  # It also knows how the last invocation ended.
-        publish(run)
-    return run
+    if Parts(folder).state:
+        with locked(folder):
+            before = previous_manifest(folder)
+            parts, notes = mended(folder, uuid.uuid4().hex[:12], must_restore=True)
+            for note in notes:
+                tell(note)
+            if parts.state:
+                # The manifest also knows how the last invocation ended.
+                run = AnalysedRun(folder, before if describes(before, parts.state) else {})
+                publish(run)
+                return Run(folder, summarised=run.summarised)
+    copy = Run(folder)  # Without a plan, the tables are all there is.
+    folder.write_all(_render(copy))
+    return copy
 
 
-def write_report(run: Run) -> list[str]:
+def _render(run: AnalysedRun) -> dict[str, Any]:
     from hfsweep.report import render
 
-    pages = render(run)
-    for name, content in pages.items():
-        run.folder.write(name, content)
-    return list(pages)
+    return render(run)
 
 
 def _is_derived(name: str) -> bool:

@@ -60,5 +60,5 @@ def simulated_run(y, candidates, folds=5, test_size=None, group=None, **subgroup
         rows=pd.DataFrame(rows | {f"subgroup:{name}": values for name, values in subgroups.items()}),
     )
     run.read = lambda cell_ids: run.predictions[run.predictions["cell_id"].isin(cell_ids)]
-    run.summary = summarize(run.results, run.rows, run.read)
+    run.summary = summarize(run.results, run.rows, run.read)[0]
     return run

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import hfsweep
-from hfsweep.engine import dispatch
+from hfsweep.engine import Engine, dispatch
 from hfsweep.evaluation.evaluate import evaluate
 
 DOWNLOADED = {"heart_failure": "heart_failure_clinical_records_dataset.csv", "framingham": "framingham.csv"}
@@ -28,14 +28,14 @@ def needs_data(*names):
 def run_inline(sweep, out, report=False, **options):
     """The whole job but for Ray: the batches are evaluated in this process."""
 
-    def reports(plan, batches, tally, *_):
-        datasets = {dataset.data_id: dataset for dataset in plan.datasets}
+    def reports(engine, batches, tally):
+        datasets = {dataset.data_id: dataset for dataset in engine.plan.datasets}
         for batch in batches:
             if left := tally.remainder(batch):
                 machine = {"node": "inline", "platform": sys.platform, "cpus": 1}
                 yield dispatch.Report(1, list(evaluate(datasets[batch.data_id], left)), machine)
 
-    with patch.object(dispatch, "reports", reports):
+    with patch.object(Engine, "reports", reports):
         return hfsweep.run(sweep, out, report=report, quiet=True, **options)
 
 

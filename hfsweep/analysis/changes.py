@@ -17,7 +17,7 @@ from hfsweep.outcomes import METRICS
 from hfsweep.outcomes.metrics import COUNTS
 
 if TYPE_CHECKING:
-    from hfsweep.runs import Run
+    from hfsweep.analysis.analysed import AnalysedRun
 
 Detail = Callable[[Any], str]
 """Says what is the matter with a cell."""
@@ -60,7 +60,9 @@ class Comparison:
         return not any(check.count for check in self.checks)
 
 
-def compare(old: "Run", new: "Run", tolerance: float | None = None, allow_reuse: bool = False) -> Comparison:
+def compare(
+    old: "AnalysedRun", new: "AnalysedRun", tolerance: float | None = None, allow_reuse: bool = False
+) -> Comparison:
     """A `tolerance` that is given holds for every cell, whatever the processor."""
     may_round = tolerance is None and on_several_processors(old.manifest, new.manifest)
     tolerance = TOLERANCE if tolerance is None else tolerance
@@ -123,7 +125,7 @@ def compare(old: "Run", new: "Run", tolerance: float | None = None, allow_reuse:
     )
 
 
-def _keyed(run: "Run") -> pd.DataFrame:
+def _keyed(run: "AnalysedRun") -> pd.DataFrame:
     """Every planned cell, with its result if it has one."""
     named = ["dataset", "selector", "selector_params", "learner", "learner_params", "leaks", "seed"]
     outcome = ["status", "error", "computed_by", "computed_at", *COUNTS, *METRICS]
@@ -175,7 +177,7 @@ def _with_metric_gaps(both: pd.DataFrame) -> pd.DataFrame:
     return both.assign(metric_gap=gaps.max(axis=1), worst=np.array(list(METRICS))[gaps.argmax(axis=1)])
 
 
-def _with_prediction_gaps(old: "Run", new: "Run", both: pd.DataFrame) -> pd.DataFrame:
+def _with_prediction_gaps(old: "AnalysedRun", new: "AnalysedRun", both: pd.DataFrame) -> pd.DataFrame:
     """The tolerance holds for each score, and for the share of a cell's classes that flip."""
     rows = both[COUNTS].sum(axis=1)
     gaps = np.zeros((len(both), 2))
@@ -210,7 +212,7 @@ def _how_predictions_differ(cell: Any) -> str:
     return f"scores differ by up to {cell.score_gap:.2g}; classes flipped: {cell.flipped:.0f}"
 
 
-def _predictions(run: "Run", cell_ids: "pd.Series[str]") -> Iterator[Array]:
+def _predictions(run: "AnalysedRun", cell_ids: "pd.Series[str]") -> Iterator[Array]:
     table = run.read("predictions", cell_ids.tolist())
     positions = table.groupby("cell_id").indices
     values = table[["fold", "row", "y_true", "y_pred", "score"]].fillna({"row": MADE}).to_numpy(float)

@@ -97,7 +97,7 @@ def _areas(rankings: Sequence[Array], y: Array, score: Array, weights: Array) ->
     ranking = Ranking(tp, fp, tied, tp[-1], fp[-1], partial(np.einsum, "s...,s...->...", positives))
     weight = fold_weight(tp[-1], fp[-1])
     figures = (np.nan_to_num(METRICS[name].formula(ranking)) for name in RANK_METRICS)
-    return weight * np.array([np.ones_like(weight), *figures])
+    return np.array([weight, *(weight * figure for figure in figures)])
 
 
 def _weights_by_step(rankings: Sequence[Array], y: Array, score: Array, weights: Array) -> Array:

@@ -1,7 +1,5 @@
 """summary.parquet: each candidate's metrics, with intervals."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
@@ -31,23 +29,23 @@ def summarize(
     results: pd.DataFrame,
     rows: pd.DataFrame,
     read: Reader,
-    keep: Callable[[str, str, dict[str, Draws]], None] | None = None,
+    ranked_by: str | None = None,
     planned: pd.DataFrame | None = None,
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, dict[tuple[str, str], Draws]]:
     """A row for each candidate with a finished cell and each metric that it has (margins have no losses).
 
-    `keep` is shown each data set's name, candidate and draws, which a leaderboard needs too.
+    Also the draws of the metric `ranked_by`, by data set and candidate, which a leaderboard needs too.
     `planned` has every cell, computed or not; without it, `results` is taken to have them all.
     """
     status = _status(results, results if planned is None else planned)
     results = succeeded(results)
-    records, by_seed = [], []
+    records, by_seed, kept = [], [], {}
     for (dataset, _), its_results in results.groupby(["dataset", "data_id"]):
         bootstrap = Bootstrap(matching(rows, its_results.iloc[0], "dataset", "data_id"))
         for candidate, cells in each_candidate(its_results, read):
             draws = bootstrap.draws(cells)
-            if keep:
-                keep(str(dataset), candidate, draws)
+            if ranked_by in draws:
+                kept[str(dataset), candidate] = draws[ranked_by]
             for metric, interval in intervals_from(draws, patients_behind(cells, bootstrap)).items():
                 records.append((dataset, candidate, metric, *interval, len(cells)))
                 by_seed.append(dict(zip(draws[metric].seeds, draws[metric].values[:, 0], strict=True)))
@@ -62,7 +60,7 @@ def summarize(
     exact = (summary["learner"] == "baseline") & np.isclose(
         summary["mean"], summary["metric"].map(CHANCE).astype(float)
     )
-    return summary.assign(**{end: summary[end].mask(exact, summary["mean"]) for end in ("low", "high")})
+    return summary.assign(**{end: summary[end].mask(exact, summary["mean"]) for end in ("low", "high")}), kept
 
 
 def _status(results: pd.DataFrame, planned: pd.DataFrame) -> pd.DataFrame:

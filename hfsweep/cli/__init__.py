@@ -85,7 +85,7 @@ def run(
         f"\nReport: {finished.folder.shown('report.html')}" if report else f"\nTables: {finished.location}",
         soft_wrap=True,
     )
-    went_well = (finished.results.status == "ok").all() and not finished.manifest.get("external_errors")
+    went_well = (finished.results.status == "ok").all() and not finished.external_errors
     raise typer.Exit(0 if went_well else SOME_FAILED)
 
 
@@ -122,7 +122,7 @@ def report(run: RunFolder) -> None:
     from hfsweep.cli.ending import print_outcome
     from hfsweep.publishing import REPORT, republish
 
-    rebuilt = republish(run)
+    rebuilt = republish(run, console.print)
     print_outcome(rebuilt, console)
     console.print(f"\nReport: {rebuilt.folder.shown(REPORT)}", soft_wrap=True)
 

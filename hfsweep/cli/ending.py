@@ -84,7 +84,9 @@ def _print_leaders(run: "Run", console: Console) -> None:
         table.add_row(*map(_text, (label, name, unit + figure, bounds or "–")))
         if swept and entries["common_mean"].count() > 1 and best["learner"] != "baseline":
             read = partial(run.read, "predictions")
-            winner = leaderboards(entries, run.results, run.rows, read, metric, run.draws).winners.iloc[0]
+            winner = leaderboards(
+                entries, run.results, run.rows, read, metric, run.summarised.draws
+            ).winners.iloc[0]
             about = f"without the luck of being the best of {winner['contenders']:,}"
             corrected, bounds = with_bounds(*winner[CORRECTED])
             if corrected != figure:
@@ -93,7 +95,7 @@ def _print_leaders(run: "Run", console: Console) -> None:
             about = f"on the external cohort of {counted(cohort.rows, 'row')}"
             figure, bounds = with_bounds(cohort.mean, cohort.low, cohort.high)
             table.add_row(*map(_text, ("", about, unit + figure, bounds or "–")))
-        if error := external_error(run.manifest, best):
+        if error := external_error(run.external_errors, best):
             failures.append(f"The external cohort of {label} could not be scored with {name}: {error}")
         notes += [f"{label}: {note}" for note in ranking_notes(entries, best, metric)]
     if table.rows:

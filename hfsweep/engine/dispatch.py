@@ -4,15 +4,13 @@ import math
 import pickle
 import time
 from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import cloudpickle
-from rich.console import Console
 
-from hfsweep.engine.connection import connected
 from hfsweep.engine.tally import Tally
 from hfsweep.engine.worker import REPORT_SECONDS
 from hfsweep.errors import InputError
@@ -45,33 +43,16 @@ class Flight:
     heard_at: float = math.inf
 
 
-def reports(
-    plan: Plan, batches: Sequence[Batch], tally: Tally, address: str, cpus: int | None, console: Console
-) -> Generator[Report, None, None]:
-    """Attempts as they arrive, for the caller to add to `tally`. Some report comes several times a second."""
-    data_bytes = sum(int(dataset.values.memory_usage().sum()) for dataset in plan.datasets)
-    with connected(address, cpus, data_bytes) as relay:
-        needed = {batch.data_id for batch in batches}
-        for data_id, dataset in {d.data_id: d for d in plan.datasets if d.data_id in needed}.items():
-            # Identifiers and the data card decide no result, so they stay with the driver.
-            shared = replace(dataset, annotations=dataset.annotations[[]], card={}), plan.code.own
-            arrays: list[pickle.PickleBuffer] = []
-            pickled = cloudpickle.dumps(shared, buffer_callback=arrays.append)
-            relay.share(data_id, pickled, [bytes(array.raw()) for array in arrays])
-        expected = fingerprint(plan.code.distributions)
-        yield from Dispatcher(relay, deque(batches), tally, expected, cpus, console).run()
-
-
 @dataclass
 class Dispatcher:
     relay: "Relay"
-    queue: deque[Batch]
-    tally: Tally
-    expected: dict[str, str]
+    plan: Plan
     cpus: int | None
-    console: Console
+    warn: Callable[[str], None]
 
     def __post_init__(self) -> None:
+        self.expected = fingerprint(self.plan.code.distributions)
+        self.unshared = {dataset.data_id: dataset for dataset in self.plan.datasets}
         self.flights: dict[int, Flight] = {}
         self.numbers = count()
         self.refused: dict[str, str] = {}
@@ -79,7 +60,9 @@ class Dispatcher:
         self.surveyed_at = -math.inf
         self.cores, self.slots, self.smallest_node = 0, 0, 1
 
-    def run(self) -> Iterator[Report]:
+    def run(self, batches: Sequence[Batch], tally: Tally) -> Iterator[Report]:
+        """Attempts as they arrive, for the caller to add to `tally`. Some come several times a second."""
+        self.queue, self.tally = deque(batches), tally
         yield Report(self.cores)  # A signal may have come while Ray started.
         while self.tally.finished < self.tally.total:
             if is_due := time.monotonic() - self.surveyed_at >= SURVEY_SECONDS:
@@ -113,8 +96,17 @@ class Dispatcher:
                 is_last_try = len(batch.units) == 1 and self.deaths[_suspect(batch)] >= ATTEMPTS - 1
                 elsewhere = {"ray.io/node-id": f"!in({','.join(self.refused)})"} if self.refused else None
                 options = {"num_cpus": self.smallest_node if is_last_try else 1, "label_selector": elsewhere}
+                self._share(batch.data_id)
                 self.flights[number := next(self.numbers)] = Flight(batch)
                 self.relay.submit(number, self.expected, batch.data_id, cloudpickle.dumps(batch), **options)
+
+    def _share(self, data_id: str) -> None:
+        if dataset := self.unshared.pop(data_id, None):
+            # Identifiers and the data card decide no result, so they stay with the driver.
+            bare = replace(dataset, annotations=dataset.annotations[[]], card={}, external=None)
+            arrays: list[pickle.PickleBuffer] = []
+            pickled = cloudpickle.dumps((bare, self.plan.code.own), buffer_callback=arrays.append)
+            self.relay.share(data_id, pickled, [bytes(array.raw()) for array in arrays])
 
     def _receive(self, number: int, kind: str, content: Any) -> Iterator[Report]:
         flight = self.flights[number]
@@ -141,7 +133,7 @@ class Dispatcher:
             self.refused[node_id] = (
                 f"Node {node} is refused: {'hfsweep is not installed' if absent else ', '.join(found)}."
             )
-            self.console.print(self.refused[node_id], style="yellow", soft_wrap=True)
+            self.warn(self.refused[node_id])
             self.surveyed_at = -math.inf
 
     def _retry(self, batch: Batch, singly: bool = False) -> None:

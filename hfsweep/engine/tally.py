@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from hfsweep.evaluation.units import Attempt, Batch, FinishedCell, FoldResult, Work
+from hfsweep.evaluation.units import Attempt, Batch, FinishedCell, FoldResult, Work, fold_id
+
+WORTH_SAVING_SECONDS = 5
+"""From here on a cell's folds are saved one by one, so that an interruption loses little."""
 
 
 @dataclass(slots=True)
@@ -13,6 +16,7 @@ class OpenCell:
     fold_count: int
     folds: dict[int, FoldResult]
     seconds: float = 0.0
+    saved: set[int] = field(default_factory=set)
 
 
 class Tally:
@@ -66,7 +70,20 @@ class Tally:
                 finished.append(self._close(cell, "timeout", error, node))
             elif len(cell.folds) == cell.fold_count:
                 finished.append(self._close(cell, "ok", None, node))
+            elif cell.seconds >= WORTH_SAVING_SECONDS:
+                for number in cell.folds.keys() - cell.saved:
+                    fold = cell.folds[number]
+                    ahead = fold_id(attempt.cell_id, number)
+                    finished.append(FinishedCell(ahead, "fold", None, fold.details["seconds"], node, [fold]))
+                cell.saved = set(cell.folds)
         return finished
+
+    def resume(self, saved: Iterable[tuple[str, int, FoldResult]]) -> list[FinishedCell]:
+        """Take up folds that an earlier invocation saved. Their time counts as if they were computed now."""
+        attempts = [
+            Attempt(cell_id, number, fold.details["seconds"], fold) for cell_id, number, fold in saved
+        ]
+        return [cell for cell in self.add(attempts, "") if cell.status != "fold"]
 
     def _close(self, cell: OpenCell, status: str, error: str | None, node: str) -> FinishedCell:
         del self._open[cell.work.cell_id]

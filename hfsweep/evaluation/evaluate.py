@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from hfsweep.data.dataset import Dataset
-from hfsweep.evaluation.fitting import fit_fold, fitting, one_quiet_thread
+from hfsweep.evaluation.extras import EXTRAS
+from hfsweep.evaluation.fitting import decide, fit_all_rows, fit_fold, fitting, one_quiet_thread
 from hfsweep.evaluation.folds import Fold, Splits
 from hfsweep.evaluation.selection import describe_selection
 from hfsweep.evaluation.units import Attempt, Batch, FoldResult, Work
@@ -26,10 +27,14 @@ def evaluate(dataset: Dataset, batch: Batch) -> Iterator[Attempt]:
     first = batch.units[0][0].recipe
     with one_quiet_thread():
         for seed, units in groupby(batch.units, lambda unit: unit[0].seed):
-            yield from _evaluate_seed(Splits(dataset, first.protocol, first.leaks, seed), list(units))
+            yield from _evaluate_seed(
+                dataset, Splits(dataset, first.protocol, first.leaks, seed), list(units)
+            )
 
 
-def _evaluate_seed(splits: Splits, units: list[tuple[Work, tuple[int, ...]]]) -> Iterator[Attempt]:
+def _evaluate_seed(
+    dataset: Dataset, splits: Splits, units: list[tuple[Work, tuple[int, ...]]]
+) -> Iterator[Attempt]:
     """An attempt for each unit, fold by fold. A cell that has failed or run out of time is not continued."""
     spent, stopped = defaultdict[str, float](float), set[str]()
     for number in sorted({number for _, numbers in units for number in numbers}):
@@ -39,7 +44,7 @@ def _evaluate_seed(splits: Splits, units: list[tuple[Work, tuple[int, ...]]]) ->
                 continue
             start, result, error = time.perf_counter(), None, None
             try:
-                result = scorer.score(work.recipe)
+                result = _final_fit(dataset, work, work.cohort) if work.cohort else scorer.score(work.recipe)
             except Exception as failure:  # Not SystemExit: that is how a worker is told to stop.
                 error = f"{type(failure).__name__}: {failure}"[:MAX_ERROR_LENGTH]
             seconds = time.perf_counter() - start
@@ -91,13 +96,17 @@ class FoldScorer:
         if recipe.protocol.train_metrics:
             # The rows that the learner was fitted on, as papers report them: resampled ones too.
             fitted_on = fold.problem(recipe.selectors, fit.model.resample)
-            counts = confusion(fitted_on.y, fit.model.predict(fitted_on.X.copy()), np.ones(len(fitted_on.y)))
-            details |= dict(
-                zip(("train_tp", "train_fp", "train_fn", "train_tn"), map(int, counts), strict=True)
-            )
+            counts = confusion(fitted_on.y, fit.model.predict(fitted_on.X.copy()))
+            details |= {f"train_{name}": int(count) for name, count in counts._asdict().items()}
             details["train_rows"] = len(fitted_on.y)
-        trials = [(as_json(trial.params), trial.value, trial.state) for trial in fit.trials]
-        rows = fold.splits.rows[fold.test]
-        return FoldResult(
-            rows, fold.y_held_out, predicted, score, fit.model.score_kind, details, trials
-        ), fit.notes
+        predictions = {"row": fold.splits.rows[fold.test]}
+        predictions |= fold.splits.outcome.predictions(fold.y_held_out, predicted, score)
+        extras = {table: list(extra.rows(fold, fit)) for table, extra in EXTRAS.items()}
+        return FoldResult(predictions, fit.model.score_kind, details, extras), fit.notes
+
+
+def _final_fit(dataset: Dataset, work: Work, cohort: Dataset) -> FoldResult:
+    pipeline = fit_all_rows(dataset, work.recipe, work.seed)
+    predictions = cohort.outcome.predictions(cohort.y, *decide(pipeline, cohort.features()))
+    details = {"train_rows": len(dataset.y), "threshold": pipeline[-1].threshold}
+    return FoldResult({"row": cohort.rows} | predictions, pipeline[-1].score_kind, details, {})

@@ -148,3 +148,10 @@ def fit_all_rows(dataset: Dataset, recipe: Recipe, seed: int) -> Pipeline:
         # Fitted again on other rows, the steps before it may move the columns: keep names, not positions.
         model.learner = build_learner(recipe.learner, random_state(seed, fold.number, "fit"), fit.params)
     return Pipeline([*fold.prepared(recipe.selectors).steps, ("model", model)])
+
+
+def decide(pipeline: Pipeline, features: Any) -> tuple[Array, Array]:
+    """A class and a score for each row."""
+    with one_quiet_thread():
+        predicted, score = pipeline[-1].decide(pipeline[:-1].transform(features))
+    return predicted, score

@@ -4,12 +4,23 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from hfsweep.arrays import Array
+from hfsweep.digest import digest
 
 if TYPE_CHECKING:
+    from hfsweep.data import Dataset
     from hfsweep.spec.protocol import Recipe
 
 NO_ROW = -1
 """In place of the position in the file, for a row that was made up."""
+
+
+def final_fit_id(cell_id: str, cohort_id: str) -> str:
+    return digest("final fit", cell_id, cohort_id)
+
+
+def fold_id(cell_id: str, number: int | str) -> str:
+    """A fold that is saved ahead of its cell is stored as a cell of its own, with the status `fold`."""
+    return f"{cell_id}/{number}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +33,8 @@ class Work:
     timeout: float
     fold_cost: float
     """Estimated seconds for one fold."""
+    cohort: "Dataset | None" = None
+    """With one, the work is a final fit: its only fold trains on all rows and tests on these."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +48,13 @@ class Batch:
 
 @dataclass(frozen=True, slots=True)
 class FoldResult:
-    row: Array
-    y_true: Array
-    y_pred: Array
-    score: Array
+    predictions: dict[str, Array]
+    """`row`, and the outcome's columns."""
     score_kind: str
     details: dict[str, Any]
     """This fold's columns of `folds.parquet`."""
-    trials: list[tuple[str, float | None, str]]
+    extras: dict[str, list[Any]]
+    """Its rows of further tables."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,4 +75,4 @@ class FinishedCell:
     seconds: float
     node: str
     folds: list[FoldResult]
-    """Empty unless the status is `ok`."""
+    """Empty for a failure."""

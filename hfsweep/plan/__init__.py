@@ -36,7 +36,7 @@ class Plan:
     code: Code
     """The plug-ins' modules."""
     tables: dict[str, pd.DataFrame]
-    """`cells`, `rows` and `experiments`."""
+    """`cells`, `rows`, `experiments`, and `cohorts` with the groups of the external cohorts' rows."""
     manifest: dict[str, Any]
 
 
@@ -75,6 +75,7 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
     manifest = {
         "name": sweep.name,
         "command": _command(given, seeds),
+        "file": _recorded(source.file.resolve()) if source.file else None,
         "folder": _recorded(source.folder),
         "metric": sweep.ranked_by,
         "sweep": _resolved(sweep, forced or sweep.seeds, timeout),
@@ -92,6 +93,7 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         "cells": _cell_table(candidates),
         "rows": _row_table(datasets),
         "experiments": pd.DataFrame(uses, columns=EXPERIMENT_COLUMNS),
+        "cohorts": _cohort_table(datasets),
     }
     return Plan(sweep.name, candidates, datasets, planner.candidates.code, tables, manifest)
 
@@ -157,3 +159,9 @@ def _row_table(datasets: list[Dataset]) -> pd.DataFrame:
     ]
     rows = pd.concat(tables, ignore_index=True)
     return rows[["dataset", "data_id", *rows.columns.drop(["dataset", "data_id"])]]
+
+
+def _cohort_table(datasets: list[Dataset]) -> pd.DataFrame:
+    cohorts = {dataset.external.data_id: dataset.external for dataset in datasets if dataset.external}
+    tables = [cohort.row_table()[["row", "group"]].assign(external_id=key) for key, cohort in cohorts.items()]
+    return pd.concat(tables or [pd.DataFrame()], ignore_index=True)

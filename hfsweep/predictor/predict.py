@@ -34,7 +34,7 @@ from hfsweep.spec.paths import located
 from hfsweep.spec.source import Source
 
 if TYPE_CHECKING:
-    from hfsweep.runs import Run
+    from hfsweep.analysis.analysed import AnalysedRun
 
 NOTICE = "For research only. This is not a medical device; do not base a patient's care on it."
 APOSTROPHES = "A leading ' keeps some identifiers text in a spreadsheet; .xlsx and .parquet need none."
@@ -42,7 +42,7 @@ LISTED_FLAGS = 10
 
 
 def predict_file(
-    run: "Run",
+    run: "AnalysedRun",
     file: Path,
     out: Path | None,
     candidate: str | None,
@@ -88,7 +88,7 @@ def predict_file(
 
 
 def _about_the_model(
-    run: "Run", chosen: "pd.Series[Any]", data: Dataset, why_no_risk: str | None
+    run: "AnalysedRun", chosen: "pd.Series[Any]", data: Dataset, why_no_risk: str | None
 ) -> Iterator[str]:
     selector = "" if chosen["selector"] == "none" else f" after {chosen['selector']}"
     yield (
@@ -118,7 +118,7 @@ def _about_the_flags(flags: dict[str, Mask]) -> Iterator[str]:
         yield "The column `flags` has the other flags."
 
 
-def _files_of(run: "Run") -> Iterator[Path]:
+def _files_of(run: "AnalysedRun") -> Iterator[Path]:
     for entry in run.manifest["datasets"]:
         spec = DatasetSpec.model_validate(entry["spec"])
         for file in (spec, spec.cohort):

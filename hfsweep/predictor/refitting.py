@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,15 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
+from hfsweep.analysis.analysed import AnalysedRun
 from hfsweep.data.guards.units import Scale, refuse_other_units, scales_of
 from hfsweep.data.reading.columns import Column
 from hfsweep.data.reading.files import read_frame
 from hfsweep.data.reading.new_rows import read_features
 from hfsweep.errors import InputError
+from hfsweep.plan import Plan
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.training import features_of, fit, manifest_entry, software_caution, training_data
-
-if TYPE_CHECKING:
-    from hfsweep.runs import Run
 
 # A category to hfsweep, and a missing value to `pandas.read_csv`.
 NONE = "None"
@@ -85,11 +84,15 @@ def _with_none(values: "pd.Series[Any]", empty: Any, certain: bool) -> "pd.Serie
 
 
 def refit(
-    run: "Run", candidate: str | None = None, dataset: str | None = None, data: pd.DataFrame | None = None
+    run: AnalysedRun,
+    candidate: str | None = None,
+    dataset: str | None = None,
+    data: pd.DataFrame | None = None,
+    plan: Plan | None = None,
 ) -> Pipeline:
     """The best leak-free candidate, or a named one, fitted on all rows. 1 is the positive class."""
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
-    training, _ = training_data(run, manifest_entry(run, chosen), data)
+    training, _ = training_data(run, manifest_entry(run, chosen), data, plan)
     if caution := software_caution(run):
         warnings.warn(caution, stacklevel=3)  # the caller of Run.refit
     features = features_of(chosen, training)
@@ -100,4 +103,4 @@ def refit(
         {str(name): not values.hasnans for name, values in features.items() if values.isin([NONE]).any()},
         scales_of(features),
     )
-    return Pipeline([("read", reader), *fit(run, chosen, training).steps])
+    return Pipeline([("read", reader), *fit(run, chosen, training, plan).steps])

@@ -5,52 +5,56 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from hfsweep.analysis.analysed import AnalysedRun
 from hfsweep.data import Dataset, load
 from hfsweep.data.copies import patterns
 from hfsweep.data.reading.files import FRAME
 from hfsweep.data.reading.source import with_defaults
 from hfsweep.errors import InputError
-from hfsweep.evaluation.fitting import fit_all_rows, one_quiet_thread
+from hfsweep.evaluation import fitting
+from hfsweep.plan import Plan
 from hfsweep.predictor.recipes import recipe_of
 from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.spec.paths import located
+from hfsweep.store.manifest import places
 from hfsweep.versions import code_hash, library_versions
 
-if TYPE_CHECKING:
-    from hfsweep.runs import Run
 
-
-def manifest_entry(run: "Run", candidate: "pd.Series[Any]") -> dict[str, Any]:
+def manifest_entry(run: AnalysedRun, candidate: "pd.Series[Any]") -> dict[str, Any]:
     key = candidate["dataset"], candidate["data_id"]
     entries: list[dict[str, Any]] = run.manifest["datasets"]
     return next(entry for entry in entries if (entry["name"], entry["data_id"]) == key)
 
 
-def folder_of(run: "Run", entry: dict[str, Any]) -> Path:
-    """Where a data set's paths start from. Older manifests have only the sweep's folder."""
-    return Path(entry.get("folder") or run.manifest["folder"] or ".")
+def folder_of(run: AnalysedRun, entry: dict[str, Any]) -> Path:
+    """Where a data set's paths start from."""
+    found = list(places(entry.get("folder") or run.manifest["folder"], run.manifest, run.folder))
+    return next(
+        (folder for folder in found if located(entry["spec"].get("path") or "", folder).exists()), found[0]
+    )
 
 
 def training_data(
-    run: "Run", entry: dict[str, Any], data: pd.DataFrame | None = None, external: bool = False
+    run: AnalysedRun, entry: dict[str, Any], data: pd.DataFrame | None = None, plan: Plan | None = None
 ) -> tuple[Dataset, DatasetSpec]:
     spec = DatasetSpec.model_validate(entry["spec"])
     if data is not None:
         spec = spec.model_copy(update={"frame": data, "path": None})
     elif entry["card"]["source"] != FRAME:
         spec = with_defaults(spec)
-    elif entry["data_id"] in run.datasets:
-        return run.datasets[entry["data_id"]], spec
+    elif plan:
+        return next(dataset for dataset in plan.datasets if dataset.data_id == entry["data_id"]), spec
     else:
         raise InputError(
             f"{entry['name']} was a data frame, which a run does not store. In Python: run.refit(data=frame)."
         )
     try:
-        spec = spec if external else spec.model_copy(update={"external": None})
+        spec = spec.model_copy(update={"external": None})
         read = load if "patients" in entry["card"] else partial(_as_first_released, entry["card"])
         dataset = read(spec, folder_of(run, entry), entry["keep"])
     except InputError as error:
@@ -74,7 +78,7 @@ def _as_first_released(card: dict[str, Any], spec: DatasetSpec, folder: Path, ke
     return replace(dataset, copies=copies)
 
 
-def software_caution(run: "Run") -> str | None:
+def software_caution(run: AnalysedRun) -> str | None:
     """Only a caution: a run is meant to outlive the versions that computed it."""
     before = run.manifest["versions"]
     changes = ["hfsweep's computing code"] if run.manifest["code"] != code_hash() else []
@@ -91,17 +95,14 @@ def software_caution(run: "Run") -> str | None:
     )
 
 
-def first_cell(run: "Run", candidate: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Its seed is the refit's."""
-    cells: pd.DataFrame = run.cells[run.cells["candidate_id"] == candidate["candidate_id"]]
-    return cells.sort_values("seed").iloc[0]
-
-
-def fit(run: "Run", candidate: "pd.Series[Any]", dataset: Dataset) -> Pipeline:
-    cell = first_cell(run, candidate)
-    recipe = recipe_of(run, cell)
+def fit(
+    run: AnalysedRun, candidate: "pd.Series[Any]", dataset: Dataset, plan: Plan | None = None
+) -> Pipeline:
+    cell = run.first_cell(candidate["candidate_id"])
+    planned = (each.recipe for each in (plan.candidates if plan else ()) if each.id == cell["candidate_id"])
+    recipe = next(planned, None) or recipe_of(run, cell)
     with _blamed_on_the_model(f"{candidate['learner']} could not be fitted on all rows of {dataset.name}"):
-        return fit_all_rows(dataset, recipe, int(cell["seed"]))
+        return fitting.fit_all_rows(dataset, recipe, int(cell["seed"]))
 
 
 @contextmanager
@@ -119,7 +120,5 @@ def features_of(candidate: "pd.Series[Any]", dataset: Dataset) -> pd.DataFrame:
 
 
 def decide(pipeline: Pipeline, features: pd.DataFrame) -> tuple[Any, Any]:
-    """A class and a score for each row."""
-    with one_quiet_thread(), _blamed_on_the_model("the refitted model could not score these rows"):
-        predicted, score = pipeline[-1].decide(pipeline[:-1].transform(features))
-    return predicted, score
+    with _blamed_on_the_model("the refitted model could not score these rows"):
+        return fitting.decide(pipeline, features)

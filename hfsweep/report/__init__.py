@@ -3,13 +3,10 @@
 view (the analyses) → sections → document → formats (HTML and Markdown). No statistic is computed here.
 """
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from hfsweep.runs import Run
+from hfsweep.analysis.analysed import AnalysedRun
 
 
-def render(run: "Run") -> dict[str, bytes]:
+def render(run: AnalysedRun) -> dict[str, bytes]:
     """report.html, report.md and its figures, by their paths in the run's folder."""
     # Imported here, so that commands which draw nothing do not wait for Matplotlib.
     from hfsweep.report.formats import to_files

@@ -1,18 +1,16 @@
 """Claims and their verdicts in words, for the report and the terminal alike."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from hfsweep.analysis.analysed import AnalysedRun
 from hfsweep.analysis.phrases import QUESTIONS, phrase
 from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Span
 from hfsweep.report.names import named
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.wording import LEAK_SIGN, capital, decimal, known, listed, metric_name
-
-if TYPE_CHECKING:
-    from hfsweep.runs import Run
 
 TOPICS = {"possible": "arithmetic", "reproduced": "reproduction", "holds": "leaks"}
 OUTCOMES = {
@@ -23,7 +21,7 @@ OUTCOMES = {
 SETTINGS = ["dataset", "selector", "selector_params", "learner", "learner_params", "protocol"]
 
 
-def worded_claims(run: "Run") -> pd.DataFrame:
+def worded_claims(run: AnalysedRun) -> pd.DataFrame:
     """The claims, with `model` (short, and unique in its experiment), its `learner_name` and `selector_name`,
     `figure` (what was measured) and `row_miss` (the largest miss in its row of the paper's table)."""
     if run.claims.empty:

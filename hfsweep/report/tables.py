@@ -19,9 +19,9 @@ def _row_class(columns: tuple[str, ...]) -> Any:
     return namedtuple("Row", columns, rename=True)
 
 
-def external_error(manifest: dict[str, Any], winner: pd.Series) -> str:
+def external_error(errors: list[dict[str, Any]], winner: pd.Series) -> str:
     """Why the winner has no result for its external cohort; empty if nothing went wrong."""
-    for failure in manifest.get("external_errors", ()):
+    for failure in errors:
         if all(failure[key] == winner[key] for key in ("dataset", "candidate_id")):
             return str(failure["error"])
     return ""

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from hfsweep.analysis.analysed import AnalysedRun
 from hfsweep.analysis.effort import tuning_history
 from hfsweep.analysis.external import external_intervals
 from hfsweep.analysis.ladder import ladder
@@ -16,9 +17,6 @@ from hfsweep.analysis.stability import Stability, selection_stability
 from hfsweep.report.claims import worded_claims
 from hfsweep.report.names import dataset_names, named
 from hfsweep.report.tables import rows_of
-
-if TYPE_CHECKING:
-    from hfsweep.runs import Run
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class DataSet:
 
 
 class RunView:
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: AnalysedRun) -> None:
         self.run = run
         self.manifest = run.manifest
         self.metric: str = run.manifest["metric"]
@@ -132,7 +130,9 @@ class RunView:
 
     def _boards(self) -> list[Board]:
         run, summary = self.run, contenders(self.run.summary)
-        found = leaderboards(summary, run.results, run.rows, self.read_predictions, self.metric, run.draws)
+        found = leaderboards(
+            summary, run.results, run.rows, self.read_predictions, self.metric, run.summarised.draws
+        )
         boards = []
         for _, entries in found.board.groupby(SAME_SPLITS):
             entries = named(_exact_baseline(entries))

@@ -1,20 +1,22 @@
 """One writer to a folder at a time, and never into a folder that holds something else."""
 
+import fcntl
 import re
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-
-from filelock import FileLock, Timeout
+from pathlib import Path
+from typing import Any
 
 from hfsweep.errors import InputError
 from hfsweep.store.folder import PARTS, UNFINISHED, Folder
-from hfsweep.store.parts import NAME
+from hfsweep.store.manifest import places, previous_manifest
+from hfsweep.store.part import NAME
 
 LOCK = f"{PARTS}/lock"
-OURS = re.compile(rf"lock|[0-9a-f]{{32}}\.tmp|{NAME.pattern}")
+OURS = re.compile(rf"lock|[0-9a-f]{{32}}\.tmp|{NAME.pattern}(\.damaged)?")
 HARMLESS = {"lost+found", ".DS_Store", ".gitkeep"}
 SETTLE_SECONDS = 0.5
 RENEW_SECONDS = 3
@@ -23,7 +25,7 @@ LAPSE_SECONDS = 10
 
 def refuse_foreign(folder: Folder) -> None:
     entries, parts = set(folder.listing()) - HARMLESS, folder.listing(PARTS)
-    if any(name.endswith(".plan.json") and OURS.fullmatch(name) for name in parts):
+    if any(".plan." in name and OURS.fullmatch(name) for name in parts):
         return
     is_run = "manifest.json" in entries and any(map(OURS.fullmatch, parts))
     foreign = sorted(entries - {PARTS} | {f"{PARTS}/{name}" for name in parts if not OURS.fullmatch(name)})
@@ -31,6 +33,28 @@ def refuse_foreign(folder: Folder) -> None:
         raise InputError(
             f"{folder.location} holds other files ({', '.join(foreign[:3])}) and is not a run that can be "
             "continued. Nothing was changed; choose an empty or new folder with --out."
+        )
+
+
+def refuse_namesake(folder: Folder, manifest: Mapping[str, Any]) -> None:
+    """A sweep may replace its own earlier report and model, and not those of another with the same name."""
+
+    def subjects(of: Mapping[str, Any]) -> set[Any]:
+        cards = [(entry["data_id"], entry["card"]) for entry in of["datasets"]]
+        return {each for key, card in cards for each in (key, (card["name"], card["source"], card["target"]))}
+
+    if not (before := previous_manifest(folder)):
+        return
+    earlier = next(places(before["file"], before, folder)) if before.get("file") else None
+    if earlier and earlier.exists() and manifest["file"]:
+        is_another = earlier != Path(manifest["file"])
+    else:
+        is_another = subjects(before).isdisjoint(subjects(manifest))
+    if is_another:
+        raise InputError(
+            f"{folder.location} holds another sweep of this name, made by `{before['command']}`. Give this "
+            "one its own `name`, or another folder with --out. To replace that report, use "
+            f"--out {folder.location}."
         )
 
 
@@ -44,7 +68,8 @@ def locked(folder: Folder) -> Iterator[None]:
             f"cannot create {folder.location} ({error}). Choose another folder with --out."
         ) from None
     with _file_lock(folder) if folder.is_local else _lease(folder):
-        folder.delete(f"{PARTS}/{name}" for name in folder.listing(PARTS) if name.endswith(UNFINISHED))
+        drafts = folder.listing(PARTS) if folder.is_local else {}
+        folder.delete(f"{PARTS}/{name}" for name in drafts if name.endswith(UNFINISHED))
         yield
 
 
@@ -58,17 +83,23 @@ def _busy(folder: Folder) -> InputError:
 @contextmanager
 def _file_lock(folder: Folder) -> Iterator[None]:
     """The system releases it however the process ends."""
-    try:
-        held = FileLock(folder.path(LOCK)).acquire(timeout=0)
-    except Timeout:
-        raise _busy(folder) from None
-    with held:
+    with Path(folder.path(LOCK)).open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise _busy(folder) from None
+        except OSError:  # Some network file systems have no locks.
+            pass
+        else:
+            yield
+            return
+    with _lease(folder):
         yield
 
 
 @contextmanager
 def _lease(folder: Folder) -> Iterator[None]:
-    """A bucket has no locks. The writer keeps changing a file; one that stays the same is from a crash."""
+    """Where there are no locks, the writer keeps changing a file; one that stays the same is from a crash."""
 
     def holder() -> bytes | None:
         with suppress(FileNotFoundError):

@@ -1,85 +1,69 @@
-"""The immutable files under `parts/`: what was computed, and the plan of the latest sweep.
+"""All that a folder's parts hold: what was computed, and the plan of the latest sweep.
 
-A part is a few tables with one numbered stem. Its last file is its commit mark, so a crash while writing
-leaves nothing that counts. Where a cell is in two parts, the later one holds.
+Where a cell is in two parts, the later one holds.
 """
 
-import re
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hfsweep.digest import digest
-from hfsweep.errors import InputError
-from hfsweep.evaluation.units import FinishedCell
-from hfsweep.store.folder import PARTS, Folder
-from hfsweep.store.records import FORMAT_VERSION, SCHEMAS, tables_of
+from hfsweep.evaluation.units import FoldResult, fold_id
+from hfsweep.store.folder import PARTS, Folder, as_table
+from hfsweep.store.manifest import checked
+from hfsweep.store.part import CELLS, FORMAT_1, NAME, PLAN, Part, PartOfFormat1
+from hfsweep.store.records import BY_FOLD, SCHEMAS, conformed, fold_of
 
-PLAN_TABLES = ("cells", "rows", "experiments")
-PLAN_FILES = [*(f"{table}.parquet" for table in PLAN_TABLES), "plan.json"]
-PART_FILES = [f"{table}.parquet" for table in SCHEMAS]
-NAME = re.compile(r"\d{6,}-[0-9a-f]+\.\w+\.(parquet|json)")
-SAVE_SECONDS = 2
-SAVE_ROWS = 500_000
-COMPACT_ABOVE = 16
+MERGE_ABOVE, MERGED_BYTES = 16, 4_000_000
+"""Small parts are merged when there are this many. Reading any of a part's cells reads all of them."""
 
 
-def check_format(manifest: Any, folder: Folder) -> None:
-    if not (isinstance(manifest, dict) and isinstance(version := manifest.get("format_version"), int)):
-        raise InputError(f"{folder.location} is not a run of hfsweep: its manifest has no format version")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{folder.location} is in format {version}, from a later hfsweep. Upgrade to open it."
-        )
+def of_cells(table: pa.Table, cell_ids: Collection[str]) -> pa.Table:
+    return table.filter(pc.is_in(table["cell_id"], pa.array(list(cell_ids), pa.string())))
 
 
 class Parts:
     """The parts as they were when this was made."""
 
     def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        self._sizes = {name: size for name, size in folder.listing(PARTS).items() if NAME.fullmatch(name)}
-        stems = sorted({name.partition(".")[0] for name in self._sizes}, key=_number)
-        self.next_number = _number(stems[-1]) + 1 if stems else 1
-        self.committed = [
-            stem for stem in stems if all(f"{stem}.{file}" in self._sizes for file in PART_FILES)
-        ]
-        self._plans = [stem for stem in stems if all(f"{stem}.{file}" in self._sizes for file in PLAN_FILES)]
+        self.folder, self.sizes = folder, folder.listing(PARTS)
+        names = [match for name in self.sizes if (match := NAME.fullmatch(name))]
+        names.sort(key=lambda name: int(name["stem"].partition("-")[0]))
+        self._number = int(names[-1]["stem"].partition("-")[0]) if names else 0
+        self.of_kind: dict[str, list[Part]] = {CELLS: [], PLAN: []}
+        for name in names:
+            for kind, (last_written, *_) in FORMAT_1.items():
+                if form := {kind: Part, last_written: PartOfFormat1}.get(name["kind"]):
+                    self.of_kind[kind].append(form(folder, name["stem"], kind, self.sizes[name[0]] or 0))
+        self._tables = lru_cache(maxsize=4)(Part.tables)
 
     @property
-    def has_plan(self) -> bool:
-        return bool(self._plans)
-
-    @property
-    def state(self) -> str:
-        """Changes whenever the derived tables should."""
-        return digest(
-            self._plans[-1:],
-            [self._sizes[f"{s}.{f}"] for s in self.committed for f in PART_FILES],
-            self.committed,
-        )
+    def state(self) -> str | None:
+        """Each invocation starts with a new plan, so files that were derived under this one are current."""
+        return self.of_kind[PLAN][-1].stem if self.of_kind[PLAN] else None
 
     @cached_property
     def plan(self) -> dict[str, Any]:
-        plan: dict[str, Any] = self.folder.read_json(f"{PARTS}/{self._plans[-1]}.plan.json")
-        check_format(plan, self.folder)
-        return plan
+        part = self.of_kind[PLAN][-1]
+        return checked(part.document("plan"), self.folder, part.files[0])
 
     def plan_table(self, table: str) -> pd.DataFrame:
-        frame: pd.DataFrame = self.folder.read_table(f"{PARTS}/{self._plans[-1]}.{table}.parquet").to_pandas()
-        return frame
+        found = self.of_kind[PLAN][-1].tables(table)
+        return found[table].to_pandas() if found else pd.DataFrame()
+
+    def prefetch(self) -> None:
+        self.folder.prefetch({file: part.size for part in self.of_kind[CELLS] for file in part.files})
 
     @cached_property
     def latest(self) -> pd.DataFrame:
         """The latest result of every cell that was ever computed here, with the `part` that holds it."""
-        tables = [self.folder.read_table(f"{PARTS}/{stem}.results.parquet") for stem in self.committed]
+        self.prefetch()
+        tables = [conformed(part.tables("results")["results"], "results") for part in self.of_kind[CELLS]]
         results: pd.DataFrame = pa.concat_tables([SCHEMAS["results"].empty_table(), *tables]).to_pandas()
-        results["part"] = pd.Index(self.committed, dtype=str).repeat([len(table) for table in tables])
+        results["part"] = pd.RangeIndex(len(tables)).repeat([len(table) for table in tables])
         return results.drop_duplicates("cell_id", keep="last")
 
     def finished(self) -> set[str]:
@@ -89,60 +73,46 @@ class Parts:
     def gather(
         self, table: str, results: pd.DataFrame, columns: Sequence[str] | None = None
     ) -> Iterator[pa.Table]:
-        """The rows of a table that belong to these rows of `latest`."""
-        for stem, cells in results.groupby("part").cell_id:
-            wanted = pa.array(cells.tolist(), pa.string())
-            for batch in self.folder.read_batches(f"{PARTS}/{stem}.{table}.parquet", columns):
-                yield batch.filter(pc.is_in(batch["cell_id"], wanted))
+        """The rows of a table that belong to these rows of `latest`. An older part may lack the table."""
+        for number, cells in results.groupby("part").cell_id:
+            for found in self._tables(self.of_kind[CELLS][number], table).values():  # type: ignore[index]
+                yield conformed(of_cells(found, cells), table, columns)
+
+    def saved_folds(self, cell_ids: Collection[str]) -> Iterator[tuple[str, int, FoldResult]]:
+        """The folds that were saved ahead of these unfinished cells."""
+        for position, saved in self.latest[self.latest.status == "fold"].iterrows():
+            cell_id, _, number = saved.cell_id.partition(fold_id("", ""))
+            if cell_id in cell_ids:
+                own = self.latest.loc[[position]]
+                tables = {
+                    t: pa.concat_tables([SCHEMAS[t].empty_table(), *self.gather(t, own)]) for t in BY_FOLD
+                }
+                yield cell_id, int(number), fold_of(tables, saved.score_kind)
+
+    def write(self, kind: str, invocation: str, tables: Mapping[str, pa.Table], **documents: Any) -> None:
+        self._number += 1
+        Part(self.folder, f"{self._number:06d}-{invocation}", kind, 0).write(tables, **documents)
 
     def write_plan(self, manifest: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
-        self._delete_all_but({*self.committed, *self._plans})  # What a crash left half written.
-        stem = _stem(self.next_number, manifest["invocation"])
-        for table in PLAN_TABLES:
-            self.folder.write_table(f"{stem}.{table}", tables[table])
-        self.folder.write_json(f"{stem}.plan.json", manifest)
-        self._delete_all_but(set(self.committed))
+        self.write(
+            PLAN, manifest["invocation"], {name: as_table(t) for name, t in tables.items()}, plan=manifest
+        )
+        self.folder.delete(file for part in self.of_kind[PLAN] for file in part.files)
 
-    def compact(self, invocation: str) -> None:
-        """Merge many small parts into one. The old ones go only after it is committed."""
-        if len(self.committed) > COMPACT_ABOVE:
-            for table, schema in SCHEMAS.items():
-                name = f"{_stem(self.next_number, invocation)}.{table}.parquet"
-                self.folder.write_batches(name, schema, self.gather(table, self.latest))
-            self._delete_all_but(set(self._plans))
-
-    def _delete_all_but(self, stems: set[str]) -> None:
-        self.folder.delete(f"{PARTS}/{name}" for name in self._sizes if name.partition(".")[0] not in stems)
-
-
-def _stem(number: int, invocation: str) -> str:
-    return f"{PARTS}/{number:06d}-{invocation}"
-
-
-def _number(stem: str) -> int:
-    return int(stem.partition("-")[0])
-
-
-class Recorder:
-    """Saves finished cells as parts, every few seconds."""
-
-    def __init__(self, folder: Folder, invocation: str) -> None:
-        self.folder, self.invocation = folder, invocation
-        self._number = Parts(folder).next_number
-        self._waiting: list[FinishedCell] = []
-        self._rows, self._saved_at = 0, 0.0
-
-    def add(self, cells: Sequence[FinishedCell]) -> None:
-        self._waiting += cells
-        self._rows += sum(len(fold.row) for cell in cells for fold in cell.folds)
-        if self._rows >= SAVE_ROWS or time.monotonic() - self._saved_at >= SAVE_SECONDS:
-            self.save()
-
-    def save(self) -> None:
-        if not self._waiting:
+    def merge(self, invocation: str) -> None:
+        """Join many small parts, whatever tables and columns they have. The old ones go afterwards."""
+        parts, latest = self.of_kind[CELLS], self.latest
+        small = pd.Series({n: part.size for n, part in enumerate(parts) if part.size < MERGED_BYTES / 2})
+        if len(small) <= MERGE_ABOVE:
             return
-        tables, stem = tables_of(self._waiting, self.invocation), _stem(self._number, self.invocation)
-        for table, schema in SCHEMAS.items():
-            self.folder.write_batches(f"{stem}.{table}.parquet", schema, [tables[table]])
-        self._number += 1
-        self._waiting, self._rows, self._saved_at = [], 0, time.monotonic()
+        # A fold that was saved ahead is of no use once its cell is finished.
+        whole = latest.cell_id.str.partition(fold_id("", ""))[0]
+        latest = latest[(latest.status != "fold") | ~whole.isin(self.finished())]
+        for _, together in small.groupby(small.cumsum() // MERGED_BYTES):
+            pieces: dict[str, list[pa.Table]] = {}
+            for number in together.index:
+                for name, table in parts[number].tables().items():
+                    pieces.setdefault(name, []).append(of_cells(table, latest.cell_id[latest.part == number]))
+            tables = {name: pa.concat_tables(own, promote_options="default") for name, own in pieces.items()}
+            self.write(CELLS, invocation, tables)
+            self.folder.delete(file for number in together.index for file in parts[number].files)

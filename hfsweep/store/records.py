@@ -1,84 +1,87 @@
 """The stored tables' columns, and finished cells as their rows."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from hfsweep.arrays import Array
-from hfsweep.evaluation.units import NO_ROW, FinishedCell
-from hfsweep.outcomes.metrics import METRICS, cell_metrics, confusion
+from hfsweep.evaluation.extras import EXTRAS
+from hfsweep.evaluation.units import NO_ROW, FinishedCell, FoldResult
+from hfsweep.outcomes import METRICS, OUTCOMES
+from hfsweep.outcomes.metrics import COUNTS
 
-FORMAT_VERSION = 1
-COUNTS = ("tp", "fp", "fn", "tn")
-TEXT, WHOLE, REAL = pa.string(), pa.int64(), pa.float64()
-
-# In the order of writing: a part counts once its results are there.
+TYPES = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    list: pa.list_(pa.string()),
+    datetime: pa.timestamp("us", "UTC"),
+}
+BY_FOLD: dict[str, Mapping[str, type]] = {
+    "predictions": {"row": int} | {name: kind for each in OUTCOMES for name, kind in each.columns.items()},
+    "folds": {"params": str, "features": list, "feature_scores": str}
+    | {f"train_{count}": int for count in ("rows", *COUNTS)}
+    | {"threshold": float, "note": str, "seconds": float},
+    **{table: extra.columns for table, extra in EXTRAS.items()},
+}
+RESULTS = (
+    {"status": str, "error": str, "seconds": float, "score_kind": str}
+    | dict.fromkeys(METRICS, float)
+    | dict.fromkeys(COUNTS, int)
+    | {"computed_at": datetime, "computed_by": str, "node": str}
+)
 SCHEMAS = {
-    "predictions": pa.schema(
-        {"cell_id": TEXT, "fold": WHOLE, "row": WHOLE, "y_true": WHOLE, "y_pred": WHOLE, "score": REAL}
-    ),
-    "folds": pa.schema(
-        {"cell_id": TEXT, "fold": WHOLE, "params": TEXT, "features": pa.list_(TEXT), "feature_scores": TEXT}
-        | {f"train_{count}": WHOLE for count in ("rows", *COUNTS)}
-        | {"threshold": REAL, "note": TEXT, "seconds": REAL}
-    ),
-    "trials": pa.schema(
-        {"cell_id": TEXT, "fold": WHOLE, "trial": WHOLE, "params": TEXT, "value": REAL, "state": TEXT}
-    ),
-    "results": pa.schema(
-        {"cell_id": TEXT, "status": TEXT, "error": TEXT, "seconds": REAL, "score_kind": TEXT}
-        | dict.fromkeys(METRICS, REAL)
-        | dict.fromkeys(COUNTS, WHOLE)
-        | {"computed_at": pa.timestamp("us", "UTC"), "computed_by": TEXT, "node": TEXT}
-    ),
+    table: pa.schema({name: TYPES[kind] for name, kind in {"cell_id": str, **columns}.items()})
+    for table, columns in (
+        {table: {"fold": int, **columns} for table, columns in BY_FOLD.items()} | {"results": RESULTS}
+    ).items()
 }
 
 
+def conformed(table: pa.Table, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    """With today's columns, or those asked for. One that an earlier version did not write is null."""
+    schema = pa.schema([SCHEMAS[name].field(column) for column in columns or SCHEMAS[name].names])
+    found = [table[f.name] if f.name in table.schema.names else pa.nulls(len(table), f.type) for f in schema]
+    return pa.table(found, schema=schema)
+
+
 def tables_of(cells: Sequence[FinishedCell], invocation: str) -> dict[str, pa.Table]:
-    rows: dict[str, list[dict[str, Any]]] = {"folds": [], "trials": [], "results": []}
-    held_out: list[dict[str, Array]] = []
-    stamp = {"computed_at": datetime.now(UTC), "computed_by": invocation}
+    rows: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
+    predictions, now = [SCHEMAS["predictions"].empty_table()], datetime.now(UTC)
     for cell in cells:
-        row = {"cell_id": cell.cell_id, "status": cell.status, "error": cell.error, "seconds": cell.seconds}
-        if cell.folds:
-            held_out.append(_held_out(cell))
-            row |= _scores(held_out[-1], cell.folds[0].score_kind)
-        rows["results"].append(row | stamp | {"node": cell.node})
-        for number, fold in enumerate(cell.folds):
-            key = {"cell_id": cell.cell_id, "fold": number}
-            rows["folds"].append(key | fold.details)
-            rows["trials"] += [
-                {**key, "trial": index, "params": params, "value": value, "state": state}
-                for index, (params, value, state) in enumerate(fold.trials)
-            ]
+        result = {
+            "cell_id": cell.cell_id,
+            "status": cell.status,
+            "error": cell.error,
+            "seconds": cell.seconds,
+        }
+        if folds := cell.folds:
+            held_out = {
+                name: np.concatenate([f.predictions[name] for f in folds]) for name in folds[0].predictions
+            }
+            held_out["fold"] = np.repeat(np.arange(len(folds)), [len(f.predictions["row"]) for f in folds])
+            outcome = next(each for each in OUTCOMES if held_out.keys() == {"row", "fold", *each.columns})
+            figures = outcome.results(held_out, folds[0].score_kind)
+            result |= {name: value for name, value in figures.items() if not np.isnan(value)}
+            result["score_kind"] = folds[0].score_kind
+            row = pa.array(held_out["row"], mask=held_out["row"] == NO_ROW)
+            table = pa.table(held_out | {"row": row, "cell_id": pa.repeat(cell.cell_id, len(row))})
+            predictions.append(conformed(table, "predictions"))
+        rows["results"].append(result | {"computed_at": now, "computed_by": invocation, "node": cell.node})
+        for number, fold in enumerate(folds):
+            for name, own in {"folds": [fold.details], **fold.extras}.items():
+                rows[name] += [{**each, "cell_id": cell.cell_id, "fold": number} for each in own]
     tables = {name: pa.Table.from_pylist(found, SCHEMAS[name]) for name, found in rows.items()}
-    return tables | {"predictions": _predictions([cell.cell_id for cell in cells if cell.folds], held_out)}
+    return tables | {"predictions": pa.concat_tables(predictions).combine_chunks()}
 
 
-def _held_out(cell: FinishedCell) -> dict[str, Array]:
-    names = ("row", "y_true", "y_pred", "score")
-    columns = {name: np.concatenate([getattr(fold, name) for fold in cell.folds]) for name in names}
-    return {"fold": np.repeat(np.arange(len(cell.folds)), [len(fold.row) for fold in cell.folds]), **columns}
-
-
-def _scores(held_out: dict[str, Array], score_kind: str) -> dict[str, Any]:
-    y, predicted = held_out["y_true"], held_out["y_pred"]
-    metrics = cell_metrics(y, predicted, held_out["score"], held_out["fold"], score_kind)
-    counts = dict(zip(COUNTS, map(int, confusion(y, predicted, np.ones(len(y)))), strict=True))
-    defined = {name: value for name, value in metrics.items() if not np.isnan(value)}
-    return {"score_kind": score_kind, **defined, **counts}
-
-
-def _predictions(cell_ids: list[str], held_out: list[dict[str, Array]]) -> pa.Table:
-    if not held_out:
-        return SCHEMAS["predictions"].empty_table()
-    columns = {name: np.concatenate([cell[name] for cell in held_out]) for name in held_out[0]}
-    owners = np.repeat(np.arange(len(cell_ids)), [len(cell["row"]) for cell in held_out])
-    special = {
-        "cell_id": pa.array(cell_ids).take(owners),
-        "row": pa.array(columns["row"], mask=columns["row"] == NO_ROW),
-    }
-    return pa.table(columns | special, SCHEMAS["predictions"])
+def fold_of(tables: Mapping[str, pa.Table], score_kind: str) -> FoldResult:
+    """The reverse, for the rows of one fold."""
+    stored = tables["predictions"]
+    filled = [name for name in BY_FOLD["predictions"] if stored[name].null_count < len(stored)]
+    predictions = {name: stored[name].fill_null(NO_ROW).to_numpy() for name in {"row", *filled}}
+    extras = {name: tables[name].to_pylist() for name in EXTRAS}
+    return FoldResult(predictions, score_kind, tables["folds"].to_pylist()[0], extras)

@@ -46,7 +46,7 @@ def test_order_and_batches_change_nothing(y, rng, monkeypatch):
     run = simulated_run(y, [{"scores": [chances(y, 1, rng) for _ in range(3)]} for _ in range(4)])
     asked = []
     monkeypatch.setattr(predictions, "ROWS_PER_READ", 1000)
-    shuffled = summarize(
+    shuffled, _ = summarize(
         run.results.sample(frac=1, random_state=0),
         run.rows.sample(frac=1, random_state=0),
         lambda ids: asked.append(len(ids)) or run.read(ids),
@@ -58,15 +58,15 @@ def test_order_and_batches_change_nothing(y, rng, monkeypatch):
 def test_failed_cells_are_left_out(y, rng):
     run = simulated_run(y, [{"scores": [chances(y, 1, rng)] * 2} for _ in range(2)])
     results = run.results.assign(status=["ok", "failed", "timeout", "failed"])
-    summary = summarize(results, run.rows, run.read)
+    summary = summarize(results, run.rows, run.read)[0]
     assert set(zip(summary["candidate_id"], summary["seeds"], strict=True)) == {("c0", 1)}
-    assert list(summarize(results[:0], run.rows, run.read).columns) == list(summary.columns)
+    assert list(summarize(results[:0], run.rows, run.read)[0].columns) == list(summary.columns)
 
 
 def test_two_names_for_the_same_data_each_get_a_summary(y, rng):
     run = simulated_run(y, [{"scores": [chances(y, 1, rng)]}])
     results, rows = (pd.concat([table, table.assign(dataset="twin")]) for table in (run.results, run.rows))
-    toy, twin = (part["low"].tolist() for _, part in summarize(results, rows, run.read).groupby("dataset"))
+    toy, twin = (part["low"].tolist() for _, part in summarize(results, rows, run.read)[0].groupby("dataset"))
     assert toy == twin == run.summary["low"].tolist()
 
 

@@ -70,7 +70,7 @@ def with_cells(run, failed=(), missing=(), unplanned=()):
     planned = run.results[~run.results["cell_id"].isin(unplanned)]
     run.results = planned[~planned["cell_id"].isin(missing)]
     run.results.loc[run.results["cell_id"].isin(failed), "status"] = "failed"
-    run.summary = summarize(run.results, run.rows, run.read, planned=planned)
+    run.summary = summarize(run.results, run.rows, run.read, planned=planned)[0]
     return run
 
 
@@ -169,16 +169,13 @@ def test_selectors_are_compared_with_none_for_the_same_learner():
 
 
 def test_the_summarys_draws_give_the_same_board_from_one_cell_for_each_seed():
-    run, known, asked = simulated_run(Y, candidates(0.5, 1, 1.5)), {}, []
-
-    def keep(dataset, candidate, draws):
-        known[dataset, candidate] = draws["roc_auc"]
+    run, asked = simulated_run(Y, candidates(0.5, 1, 1.5)), []
 
     def read(cell_ids):
         asked.extend(cell_ids)
         return run.read(cell_ids)
 
-    summarize(run.results, run.rows, run.read, keep)
+    _, known = summarize(run.results, run.rows, run.read, "roc_auc")
     reused = leaderboards(run.summary, run.results, run.rows, read, "roc_auc", known)
     for table, afresh in zip(reused, compared(run), strict=True):
         pd.testing.assert_frame_equal(table, afresh, check_exact=True)

@@ -112,7 +112,7 @@ def test_names_hold_in_tuning_in_folds_and_in_the_refit(name, key, tmp_path):
     tuned = run.trials.groupby("cell_id").value.max()[run.results.cell_id].to_numpy()
     for auc in (tuned, run.results.roc_auc.to_numpy()):
         assert auc[against].item() < auc[~against].item() - 0.08
-    run.recipes.clear()  # As when the run is opened later.
+    run._plan = None  # As when the run is opened later.
     model = run.refit(run.results.candidate_id[against].item(), data=table)
     assert effect(model, "age").max() < 1e-6
     with pytest.raises(ValueError, match="names columns"):

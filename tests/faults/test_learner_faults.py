@@ -4,7 +4,7 @@ import json
 
 import pyarrow.parquet as pq
 from processes import Process, assert_same_results, run_command, write_orders, write_sweep
-from support import cli, run_inline
+from support import cli, run_inline, toy_frame
 
 import hfsweep
 from hfsweep.engine.batching import make_batches
@@ -42,3 +42,26 @@ def test_each_fault_fails_only_its_cell_and_the_next_run_retries_only_those(tmp_
     run_inline(sweep, out)
     assert sorted((tmp_path / "no orders/fits").read_text().split()) == ["1", "2", "4", "5"]
     assert_same_results(out, tmp_path / "unbroken")
+
+
+HANGS_ON_ALL_ROWS = """
+import time
+from sklearn.naive_bayes import GaussianNB
+
+class Hanging(GaussianNB):
+    def fit(self, X, y):
+        time.sleep(3600 * (len(y) == 80))
+        return super().fit(X, y)
+"""
+
+
+def test_a_final_fit_that_hangs_is_timed_out_like_a_cell(tmp_path):
+    data = {"path": "ward.csv", "target": "died", "external": "other.csv"}
+    sweep = write_sweep(tmp_path, datasets=[data], timeout=5)
+    sweep.write_text(json.dumps(json.loads(sweep.read_text()) | {"learners": ["hanging:Hanging"]}))
+    (tmp_path / "hanging.py").write_text(HANGS_ON_ALL_ROWS)
+    toy_frame(40, seed=1).to_csv(tmp_path / "other.csv", index=False)
+    done = cli("run", sweep, "--out", tmp_path / "run", "--no-report")
+    assert done.returncode == 1
+    assert "could not be scored with hanging:Hanging: ran for more than the timeout" in done.stdout
+    assert hfsweep.load(tmp_path / "run").results.status.tolist() == ["ok"]

@@ -143,7 +143,7 @@ def test_runs_with_nothing_in_common_never_pass(tmp_path, monkeypatch):
 
 
 def test_an_unfinished_run_misses_cells(old, new):
-    for file in new.glob("parts/*.results.parquet"):
+    for file in (new / "manifest.json", *new.glob("parts/*.part.parquet")):
         file.unlink()
     assert broken(old, new)["Missing cells"] == 6
 

@@ -14,7 +14,7 @@ from support import cli, run_inline, toy_frame
 
 import hfsweep
 from hfsweep.errors import InputError
-from hfsweep.predictor import external, predict_file
+from hfsweep.predictor import predict_file
 
 TRAIN, NEW = toy_frame(150), toy_frame(40, seed=1)
 
@@ -218,7 +218,7 @@ def test_the_external_cohort_is_scored_once_and_again_when_it_changes(tmp_path, 
     assert (scored.row.tolist(), scored.y_true.tolist()) == (list(range(1, 40)), NEW.died[1:].tolist())
     assert scored.score.tolist() == pytest.approx(plain_scikit_learn(NEW[1:]), abs=1e-6)
     with monkeypatch.context() as patch:
-        patch.delattr(external, "fit")
+        patch.delattr("hfsweep.evaluation.evaluate.fit_all_rows")
         again = run_on(tmp_path, keys=keys, learners=["logistic", "baseline"]).external
     assert again.score.tolist() == scored.score.tolist()
     pd.concat([NEW, toy_frame(5, seed=9)]).to_csv(other, index=False)

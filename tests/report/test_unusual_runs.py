@@ -15,7 +15,7 @@ import hfsweep
 from hfsweep.cli.ending import print_outcome
 from hfsweep.errors import InputError
 from hfsweep.evaluation.evaluate import FoldScorer, evaluate
-from hfsweep.predictor import external, training
+from hfsweep.evaluation.fitting import fit_all_rows
 from hfsweep.predictor.choice import choose
 from hfsweep.publishing import republish
 from hfsweep.report import render
@@ -209,7 +209,7 @@ def test_a_candidate_with_a_failed_seed_leads_nowhere(tmp_path, monkeypatch, old
 
 def test_a_refit_that_fails_names_the_cause(tmp_path, monkeypatch):
     run = run_inline(sweep(), tmp_path)
-    monkeypatch.setattr(training, "fit_all_rows", lambda *_: 1 / 0)
+    monkeypatch.setattr("hfsweep.evaluation.fitting.fit_all_rows", lambda *_: 1 / 0)
     with pytest.raises(
         InputError, match="logistic could not be fitted on all rows of toy: ZeroDivisionError"
     ):
@@ -227,15 +227,14 @@ def test_a_failed_refit_is_reported_and_the_rest_is_written(tmp_path, monkeypatc
     toy_frame(90, seed=1).to_csv(tmp_path / "other.csv", index=False)
     data = {"frame": toy_frame(), "target": "died", "external": str(tmp_path / "other.csv")}
     both = sweep(datasets=[data | {"name": "good"}, data | {"name": "bad", "frame": toy_frame(100, seed=2)}])
-    fit = external.fit
 
-    def fit_or_fail(run, winner, dataset):
-        if winner["dataset"] == "bad":
+    def fit_or_fail(dataset, recipe, seed):
+        if dataset.name == "bad":
             raise ValueError("cannot take 'Smith'")
-        return fit(run, winner, dataset)
+        return fit_all_rows(dataset, recipe, seed)
 
     with monkeypatch.context() as patch:
-        patch.setattr(external, "fit", fit_or_fail)
+        patch.setattr("hfsweep.evaluation.evaluate.fit_all_rows", fit_or_fail)
         run = run_inline(both, tmp_path / "run", report=True)
     assert set(run.external.dataset) == {"good"}
     assert "could not be scored" in (tmp_path / "run" / "report.html").read_text()

@@ -1,7 +1,10 @@
 """The store against crashes, damage and other people's files. Ray plays no part."""
 
+import errno
+import fcntl
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,7 +16,9 @@ import hfsweep
 from hfsweep import InputError
 from hfsweep.publishing import republish
 from hfsweep.runs import snapshot
-from hfsweep.store import parts
+from hfsweep.store import lock, parts, recorder
+from hfsweep.store.folder import Folder
+from hfsweep.store.part import PLAN
 
 
 @pytest.fixture(scope="module")
@@ -46,13 +51,13 @@ def test_a_crash_before_any_rename_or_deletion(sweep, tmp_path, monkeypatch):
         def delete_file(self, path):
             copy(), super().delete_file(path)
 
-    monkeypatch.setattr(parts, "SAVE_SECONDS", 0)
-    monkeypatch.setattr(parts, "COMPACT_ABOVE", 2)
+    monkeypatch.setattr(recorder, "SAVE_ROWS", 1)
+    monkeypatch.setattr(parts, "MERGE_ABOVE", 2)
     run_inline(sweep, out, seeds=1)
     with monkeypatch.context() as patch:
         patch.setattr(fs, "LocalFileSystem", Watched)
         run_inline(sweep, out)
-    assert len(list(out.glob("parts/*.results.parquet"))) == 1
+    assert len(list(out.glob("parts/*.part.parquet"))) == 1
 
     saved = [len(saved_cells(crash)) for crash in crashes]
     assert saved == sorted(saved) and set(saved) == {2, 4, 6}
@@ -73,19 +78,60 @@ def flip_a_bit(file):
     file.write_bytes(content)
 
 
-@pytest.mark.parametrize(
-    ("pattern", "damage"),
-    [("*.results.parquet", cut_short), ("*.predictions.parquet", flip_a_bit), ("*.plan.json", cut_short)],
-)
-def test_a_damaged_part_is_named_and_the_remedy_works(sweep, out, pattern, damage):
-    damaged = max(out.glob(f"parts/{pattern}"), key=lambda file: file.stat().st_size)
-    damage(damaged)
-    before = contents(out / "parts")
-    with pytest.raises(InputError, match=f"{damaged.name} is damaged.*Move it out"):
+def largest(out, kind="part"):
+    return max(out.glob(f"parts/*.{kind}.parquet"), key=lambda file: file.stat().st_size)
+
+
+@pytest.mark.parametrize("damage", [cut_short, flip_a_bit, Path.unlink])
+@pytest.mark.parametrize("kind", ["part", "plan"])
+def test_the_report_of_a_run_with_a_damaged_part_loses_no_cell(sweep, out, kind, damage):
+    damage(largest(out, kind))
+    assert len(hfsweep.load(out).results) == len(republish(str(out)).results) == 6
+    assert_same_results(out, sweep.with_name("unbroken"))
+    assert run_inline(sweep, out, seeds=4).manifest["reused"] == 6
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_run_sets_a_damaged_part_aside(sweep, out, fresh):
+    flip_a_bit(damaged := largest(out))
+    assert run_inline(sweep, out, seeds=2, fresh=fresh).manifest["reused"] == (0 if fresh else 4)
+    assert damaged.with_name(f"{damaged.name}.damaged").exists()
+    assert run_inline(sweep, out).manifest["reused"] == 6
+    assert_same_results(out, sweep.with_name("unbroken"))
+
+
+def test_cells_lost_twice_are_computed_again_and_nothing_is_overwritten_before(sweep, out):
+    largest(out).unlink()
+    cut_short(out / "predictions.parquet")
+    before = contents(out)
+    with pytest.raises(InputError, match="Nothing was overwritten"):
         republish(str(out))
-    assert contents(out / "parts") == before
-    damaged.unlink()
+    assert contents(out) == before
     assert_continues(sweep, out, sweep.with_name("unbroken"))
+
+
+def test_a_manifest_without_any_one_key_opens_or_is_named(sweep, out):
+    manifest = json.loads((out / "manifest.json").read_text())
+    for key in manifest:
+        (out / "manifest.json").write_text(json.dumps({k: v for k, v in manifest.items() if k != key}))
+        try:
+            assert len(snapshot(out).predictions) == 480
+        except InputError as error:
+            assert "manifest.json is damaged" in str(error)
+        assert len(run_inline(sweep, out).results) == 6
+
+
+def test_a_lock_lapses_where_the_file_system_has_none(sweep, out, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    monkeypatch.setattr(lock, "LAPSE_SECONDS", 1)
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.05)
+    (out / "parts/lock").write_text("4711\nanother-host\n")
+    with lock.locked(Folder(out)), pytest.raises(InputError, match="another hfsweep is writing"):
+        run_inline(sweep, out)
+    assert len(run_inline(sweep, out).results) == 6
 
 
 @pytest.mark.parametrize("name", ["results.parquet", "manifest.json"])
@@ -119,8 +165,9 @@ def test_a_smaller_sweep_deletes_nothing_and_neither_do_the_users_notes(sweep, o
 
 @pytest.mark.parametrize("finished", [True, False])
 def test_a_later_format_is_neither_read_nor_written(sweep, out, finished):
-    for file in (out / "manifest.json", *out.glob("parts/*.json")):
-        file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 2}))
+    later, found = {"format_version": 99}, parts.Parts(Folder(out))
+    found.write(PLAN, "abc", {}, plan=found.plan | later)
+    (out / "manifest.json").write_text(json.dumps(found.plan | later))
     if not finished:
         (out / "manifest.json").unlink()
     before = contents(out)

@@ -6,11 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score
+from support import cli, run_inline
 
 import hfsweep
 from hfsweep.analysis.changes import compare
 from hfsweep.publishing import republish
-from hfsweep.runs import LONG_TABLES, SHORT_TABLES
+from hfsweep.store import parts
+from hfsweep.store.folder import Folder
 
 FIXTURE = Path(__file__).with_name("format_1")
 
@@ -19,7 +21,7 @@ def test_every_table_opens():
     run = hfsweep.load(FIXTURE)
     assert run.manifest["format_version"] == 1
     assert run.manifest["folder"] is None
-    for table in {*LONG_TABLES, *SHORT_TABLES} - {"external"}:
+    for table in (file.stem for file in FIXTURE.glob("*.parquet")):
         stored = pd.read_parquet(FIXTURE / f"{table}.parquet")
         assert len(getattr(run, table)[stored.columns]) == len(stored) > 0
     assert run.external.empty
@@ -37,3 +39,32 @@ def test_the_report_is_rebuilt_from_the_tables_or_from_the_parts(tmp_path, left_
     assert comparison.compared == len(hfsweep.load(FIXTURE).cells)
     # A later version may judge claims better, but it may not read other numbers.
     assert {check.name for check in comparison.checks if check.count} <= {"Flipped verdicts"}
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A user's project as release 0.1.0 left it, moved since. Its file has near copies, unnoticed then."""
+    return shutil.copytree(FIXTURE.with_name("format_1_project"), tmp_path / "moved")
+
+
+def test_a_moved_project_reports_and_predicts_as_it_did(project):
+    before = hfsweep.load(project / "runs/ward").external
+    assert len(before) == 40
+    pd.testing.assert_frame_equal(republish(str(project / "runs/ward")).external, before, check_dtype=False)
+    done = cli("predict", project / "runs/ward", project / "other.csv", "--out", project / "scored.csv")
+    assert done.returncode == 0, done.stderr
+    assert pd.read_csv(project / "scored.csv").risk.tolist() == pytest.approx(before.score.tolist(), abs=1e-6)
+
+
+@pytest.mark.parametrize("lost", ["nothing", "*.trials.parquet", "*.results.parquet"])
+def test_continuing_loses_no_cell(project, monkeypatch, lost):
+    out = project / "runs/ward"
+    old = hfsweep.load(out).predictions.sort_values(["cell_id", "row"], ignore_index=True)
+    for file in out.glob(f"parts/{lost}"):
+        file.unlink()
+    monkeypatch.setattr(parts, "MERGE_ABOVE", 1)
+    run = run_inline(project / "ward.yaml", out)
+    assert (run.results.status == "ok").all()
+    kept = pd.concat(t.to_pandas() for t in run.parts.gather("predictions", parts.Parts(Folder(out)).latest))
+    kept = kept[kept.cell_id.isin(old.cell_id)].sort_values(["cell_id", "row"], ignore_index=True)
+    pd.testing.assert_frame_equal(kept, old, check_dtype=False, check_exact=True)

@@ -94,7 +94,7 @@ def test_one_cpu_and_another_order_give_the_same_results(project):
         pd.testing.assert_frame_equal(*ordered, check_exact=True)
     summaries = one.summary.merge(two.summary, on=["candidate_id", "metric"])
     assert len(summaries) == len(one.summary)
-    assert summaries.low_x.tolist() == pytest.approx(summaries.low_y.tolist(), abs=1e-12)
+    assert summaries.low_x.tolist() == pytest.approx(summaries.low_y.tolist(), abs=1e-12, nan_ok=True)
 
 
 def test_a_second_run_computes_nothing_and_does_not_even_import_ray(project):

@@ -131,7 +131,7 @@ def _board(view: RunView, dataset: DataSet, board: Board) -> Sentence:
             Span("external cohort", "strong"),
             f" of {counted(row.rows, 'row')} its {metric} is {in_prose(row.mean, row.low, row.high)}.",
         ]
-    if error := external_error(view.manifest, winner):
+    if error := external_error(view.run.external_errors, winner):
         masked = masked_error(error, {column["name"] for column in dataset.card["columns"]})
         parts += [" ", Span("The external cohort could not be scored:", "no"), " ", Span(masked, "code")]
     return parts
