@@ -43,7 +43,9 @@ class Model(ClassifierMixin, BaseEstimator):
 
     @property
     def score_kind(self) -> str:
-        return "probability" if self.calibrator is not None else score_kind(self.learner)
+        # A search among settings knows what it gives only once it is fitted.
+        learner = getattr(self, "learner_", self.learner)
+        return "probability" if self.calibrator is not None else score_kind(learner)
 
     def decide(self, X: Array) -> tuple[Array, Array]:
         """A class and a score for each row."""

@@ -107,6 +107,7 @@ LEARNERS = {
         {"n_jobs": 1},
         shortcut=boosters.xgboost_rounds,
         synonyms=boosters.xgboost_names,
+        needs=boosters.xgboost_needs,
         notation=boosters.XGBOOST_NOTATION,
     ),
     "lightgbm": Booster(

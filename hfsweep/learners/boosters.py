@@ -25,6 +25,17 @@ XGBOOST_NOTATION: Mapping[str, Any] = {
     "interaction_constraints": json.dumps,
     "monotone_constraints": lambda row: tuple(map(int, row)),
 }
+XGBOOST_DROPOUT = ("rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type")
+# Its scikit-learn class takes these too, but does not list them.
+XGBOOST_UNLISTED = (
+    *(*XGBOOST_DROPOUT, "updater", "process_type", "refresh_leaf", "sparse_threshold", "boost_from_average"),
+    *("feature_selector", "top_k", "tolerance", "max_row_perbatch", "max_cached_hist_node"),
+    *("seed_per_iteration", "disable_default_eval_metric", "fail_on_invalid_gpu_id"),
+)
+XGBOOST_SYNONYMS = {
+    **{"eta": "learning_rate", "lambda": "reg_lambda", "alpha": "reg_alpha", "min_split_loss": "gamma"},
+    **{"seed": "random_state", "nthread": "n_jobs", "num_boost_round": "n_estimators"},
+}
 CATBOOST_PATIENCE = 20
 CATBOOST_SHRINKING = ("model_shrink_rate", "monotone_constraints", "langevin", "posterior_sampling")
 CATBOOST_SYNONYMS = {
@@ -58,6 +69,10 @@ def xgboost_rounds(
         for iteration in range(done, size):
             booster.update(training, iteration)
         yield booster.predict(held_out, validate_features=False).astype(float)
+
+
+def xgboost_needs(given: dict[str, Any]) -> dict[str, Any]:
+    return {"booster": "dart"} if given.keys() & XGBOOST_DROPOUT else {}  # Else they are ignored.
 
 
 def lightgbm_rounds(
@@ -152,8 +167,8 @@ def catboost_rounds(
 def xgboost_names() -> Mapping[str, str]:
     import xgboost
 
-    native = {"eta": "learning_rate", "lambda": "reg_lambda", "alpha": "reg_alpha", "seed": "random_state"}
-    return {name: name for name in xgboost.XGBClassifier().get_params()} | native
+    listed = xgboost.XGBClassifier().get_params()
+    return {name: name for name in (*listed, *XGBOOST_UNLISTED)} | XGBOOST_SYNONYMS
 
 
 @cache

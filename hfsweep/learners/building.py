@@ -12,6 +12,7 @@ from sklearn.base import clone
 from hfsweep.arrays import Array
 from hfsweep.learners import learner_class, learner_name, learner_record
 from hfsweep.learners.columns import change_estimator
+from hfsweep.learners.mending import let_catboost_be_cloned, write_out_defaults
 from hfsweep.learners.record import Problem
 from hfsweep.selectors import selector_class
 from hfsweep.spec.step import Step
@@ -48,14 +49,13 @@ def build_selector(step: Step, random_state: int) -> Any:
 
 
 def _build(step: Step, find_class: Any, params: Mapping[str, Any], random_state: int) -> Any:
-    if not step.is_plugin:
-        kind = find_class(step.name)
+    kind = find_class(step.name) if step.prototype is None else None
+    let_catboost_be_cloned()
+    if kind and not step.is_plugin:
         return kind(**seeded(params, random_state) if _takes_seed(kind) else params)
     own = clone(dict(params), safe=False)
-    if step.prototype is None:
-        estimator = find_class(step.name)(**own)
-    else:
-        estimator = clone(step.prototype).set_params(**own)
+    estimator = kind(**own) if kind else clone(step.prototype).set_params(**own)
+    write_out_defaults(estimator)
     unset = [name for name, value in estimator.get_params(deep=True).items() if value is None]
     seeds = {name: random_state for name in unset if name.split("__")[-1] == "random_state"}
     return estimator.set_params(**seeds)

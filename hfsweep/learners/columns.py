@@ -44,6 +44,8 @@ def changed_params(params: Mapping[str, Any], learner: str, change: Change) -> d
         usual = record.usual_name(name)
         if usual in ABOUT_COLUMNS and usual not in OF_A_DISTANCE and _refers(value):
             changed[name] = change(usual, value, learner)
+        elif usual in record.notation and isinstance(value, list):
+            changed[name] = record.notation[usual](value)  # It is empty.
         elif name == "metric_params" and isinstance(value, Mapping):
             inner = {
                 key: change(key, value[key], learner) for key in OF_A_DISTANCE if _refers(value.get(key))

@@ -12,17 +12,17 @@ REBALANCING = {
 NO_REBALANCING = {"None", "False", "false", "1", "1.0", "empirical"}
 
 
+def estimators_in(value: Any) -> Iterator[Any]:
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from estimators_in(item)
+
+
 def inner_estimators(estimator: Any) -> Iterator[Any]:
     """Those that it was given, and those that it has built as it was fitted."""
-
-    def within(value: Any) -> Iterator[Any]:
-        if hasattr(value, "get_params") and not isinstance(value, type):
-            yield value
-        elif isinstance(value, Mapping | list | tuple):
-            for item in value.values() if isinstance(value, Mapping) else value:
-                yield from within(item)
-
-    return within(getattr(estimator, "__dict__", {}))
+    return estimators_in(getattr(estimator, "__dict__", {}))
 
 
 def rebalances(estimator: Any, outer: Collection[int] = ()) -> bool:

@@ -37,7 +37,6 @@ class Voting(ClassifierMixin, BaseEstimator):
         if len(self.classes_) > 2:
             raise ValueError("Only binary classification is supported.")
         seeds = check_random_state(self.random_state).randint(2**31, size=len(self.members))
-        # Not scikit-learn's VotingClassifier: it clones, which fails for a CatBoost that was given a list.
         members = self.built_members(seeds.tolist(), folds=int(np.clip(counts.min(), 2, 5)))
         self.members_ = [member.fit(X, codes) for member in members]
         return self

@@ -138,6 +138,8 @@ def _check_positions(
     positions = mentioned(parameter, value)
     fits = len(value) == features.shape[1] if is_row else bool(positions) or parameter in ONLY_POSITIONS
     fits &= all(isinstance(at, Integral) and 0 <= int(at) < features.shape[1] for at in positions)
+    fits &= not is_row or all(isinstance(each, Real) for each in value)
+    fits &= parameter not in GROUPS or all(isinstance(group, list | tuple | set) for group in value)
     if selected:
         reason = "selectors drop columns"
     elif len(features.select_dtypes("category").columns):

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, is_regressor
 
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.fitting import one_quiet_thread
-from hfsweep.learners import LEARNERS, learner_class, learner_record
+from hfsweep.learners import LEARNERS, learner_class, learner_name, learner_record
 from hfsweep.learners.building import build_learner, build_selector
 from hfsweep.learners.columns import ABOUT_COLUMNS, change_estimator
 from hfsweep.plugins import Code, make_importable
@@ -87,7 +87,11 @@ def _check_name(entry: Entry, kind: str, built_in: Collection[str], folder: Path
 
 def _parameters(entry: Entry, find_class: Any) -> Collection[str]:
     if entry.prototype is not None:
-        return list(entry.prototype.get_params(deep=True))
+        params = entry.prototype.get_params(deep=True)
+        # A booster, also one inside a pipeline, takes more parameters than it lists.
+        parts = {"": entry.prototype} | {f"{name}__": value for name, value in params.items()}
+        synonyms = {prefix: learner_record(learner_name(part)).synonyms for prefix, part in parts.items()}
+        return [*params, *(prefix + name for prefix, names in synonyms.items() if names for name in names())]
     parameters = inspect.signature(find_class(entry.name)).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return [*entry.grid, *entry.ranges]
