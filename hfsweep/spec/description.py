@@ -67,7 +67,8 @@ def _describe(value: Any) -> Any:
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, sort_keys=True, ensure_ascii=False, default=_describe)
+    # By way of text, since keys such as `age` and 2020 cannot be sorted as they are.
+    return json.dumps(json.loads(json.dumps(value, default=_describe)), sort_keys=True, ensure_ascii=False)
 
 
 def written_params(step: Step) -> dict[str, Any]:

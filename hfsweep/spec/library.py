@@ -1,5 +1,7 @@
 """Finds a sweep or a paper: a file, or one of those that come with hfsweep."""
 
+import glob
+import os
 from pathlib import Path
 
 from hfsweep.errors import InputError, unknown
@@ -20,9 +22,10 @@ def built_in_papers() -> dict[str, Path]:
 
 def find(kind: str, name: str, folder: Path, built_in: dict[str, Path]) -> Path:
     file = located(name, folder)
-    if file.is_file():
+    if os.path.isfile(file):  # noqa: PTH113  Path.is_file raises for a name that is too long.
         return file
     if name in built_in:
         return built_in[name]
-    nearby = [str(Path(name).parent / other.name) for other in file.parent.glob("*.y*ml")]
+    beside = glob.glob("*.y*ml", root_dir=file.parent)  # noqa: PTH207
+    nearby = [str(Path(name).parent / other) for other in beside]
     raise InputError(unknown(kind, name, [*built_in, *nearby]))

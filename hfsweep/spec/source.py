@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,15 +11,16 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from hfsweep.errors import InputError, unknown
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 200_000
+MAX_WHOLE_NUMBER = 10**30
 
 Keys = Sequence[str | int]
 M = TypeVar("M", bound=BaseModel)
@@ -80,11 +81,28 @@ class Source:
         return f"{self.file}:{marked.start_mark.line + 1}" + (f": {setting}" if setting else "")
 
 
-class _DatesAsText(SafeConstructor):
-    """No setting is a date, but a name or a label may look like one."""
+class _PlainValues(SafeConstructor):
+    """Builds only what JSON can hold, and blames the line for a value that cannot be built."""
 
-
-_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        kind = str(node.tag).rpartition(":")[2]
+        if kind in ("binary", "set", "omap", "pairs"):
+            raise ConstructorError(problem=f"no setting takes !!{kind}", problem_mark=node.start_mark)
+        for key, _ in node.value if isinstance(node, MappingNode) else ():
+            if not isinstance(key, ScalarNode):
+                raise ConstructorError(problem="a key must be a name", problem_mark=key.start_mark)
+        if not isinstance(node, ScalarNode):
+            return super().construct_object(node, deep)
+        with suppress(ValueError, LookupError):
+            # No setting is a date, but a name or a label may look like one.
+            value = node.value if kind == "timestamp" else super().construct_object(node, deep)
+            if isinstance(value, str) and "\0" not in value:
+                # JSON writes a rare character as two halves, and one half alone is no text.
+                return value.encode("utf-16", "surrogatepass").decode("utf-16")
+            if not isinstance(value, str | int) or (isinstance(value, int) and abs(value) < MAX_WHOLE_NUMBER):
+                return value
+        problem = f"{node.value!r:.40} cannot be read as {'text' if kind == 'str' else kind}"
+        raise ConstructorError(problem=problem, problem_mark=node.start_mark)
 
 
 def read_source(file: Path) -> Source:
@@ -93,10 +111,15 @@ def read_source(file: Path) -> Source:
     if len(text) > MAX_BYTES:
         raise InputError(f"{file} is over {MAX_BYTES:,} bytes, the limit for a sweep or paper file")
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _DatesAsText
+    yaml.Constructor = _PlainValues
     yaml.max_depth = MAX_DEPTH
     try:
-        tree = yaml.compose(text)
+        try:
+            tree = yaml.compose(text)
+        except (AssertionError, KeyError, OverflowError, ValueError):  # The library gives no line for these.
+            raise InputError(
+                f"{file} is not valid YAML: it has a %YAML version above 1.2, or a \\U that is no character"
+            ) from None
         if not isinstance(tree, MappingNode):
             raise InputError(f"{file} is not a sweep: expected keys such as `datasets:` and `learners:`")
         _refuse_blow_up(tree, file)
