@@ -88,6 +88,16 @@ METRICS = {
     "brier": Metric("Brier score", "risks", lambda y, risk: (risk - y) ** 2, 1.5, "everyone"),
     "log_loss": Metric("log loss", "risks", _log_loss, 1.5, limits=(0.0, np.inf)),
 }
+OTHER_NAMES = {
+    "recall": ("sensitivity", "tpr", "true_positive_rate"),
+    "specificity": ("tnr", "true_negative_rate"),
+    "precision": ("ppv", "positive_predictive_value"),
+    "f1": ("f1_score", "f_measure"),
+    "kappa": ("cohen_kappa",),
+    "roc_auc": ("auc", "auroc", "auc_roc", "c_statistic"),
+    "brier": ("brier_score",),
+    "log_loss": ("logloss", "cross_entropy"),
+}
 COUNTS = list(Confusion._fields)
 COUNT_METRICS, RANK_METRICS, LOSSES = (
     tuple(name for name, metric in METRICS.items() if metric.takes == takes)

@@ -1,13 +1,15 @@
 """How a candidate is evaluated: preparation, resampling, validation, tuning and leaks."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
-from hfsweep.errors import InputError, unknown
+from hfsweep.errors import InputError, nearest, unknown
 from hfsweep.outcomes import METRICS
+from hfsweep.outcomes.metrics import OTHER_NAMES
 from hfsweep.spec.settings import Settings
 from hfsweep.spec.step import Step
 
@@ -24,9 +26,19 @@ MAX_TRIALS = 10_000
 MAX_BINS = 1_000
 
 
-def _known(metric: str) -> str:
-    if metric not in METRICS:
-        raise InputError(unknown("metric", metric, METRICS))
+METRIC_NAMES = {name: name for name in METRICS} | {
+    other: name for name, others in OTHER_NAMES.items() for other in others
+}
+
+
+def usual_metric(name: object) -> str | None:
+    """`Sensitivity` is `recall`, and `C-statistic` is `roc_auc`."""
+    return METRIC_NAMES.get(re.sub("[ -]", "_", str(name).lower()))
+
+
+def _known(name: str) -> str:
+    if not (metric := usual_metric(name)):
+        raise InputError(unknown("metric", name, METRIC_NAMES if nearest(name, METRIC_NAMES) else METRICS))
     return metric
 
 

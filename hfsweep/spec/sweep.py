@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, field_valida
 from hfsweep.errors import InputError, unknown
 from hfsweep.outcomes import METRICS
 from hfsweep.spec.dataset import DatasetSpec
-from hfsweep.spec.protocol import LEAKS, Leak, Metric, Protocol
+from hfsweep.spec.grid import under
+from hfsweep.spec.protocol import LEAKS, METRIC_NAMES, Leak, Metric, Protocol, usual_metric
 from hfsweep.spec.settings import Listed, Settings
 
 MAX_CELLS = 1_000_000
@@ -133,7 +134,7 @@ class Claim(Settings):
     test_positives: Annotated[StrictInt, Field(ge=0)] | None = None
     positive: Literal[0, 1] = 1
     average: Literal["binary", "macro", "weighted", "micro"] = "binary"
-    headline: StrictBool | list[str] = False
+    headline: StrictBool | list[Metric] = False
     fidelity: Literal["stated", "inferred", "assumed"] = "assumed"
     note: str = ""
     features: list[Text] | None = None
@@ -144,18 +145,21 @@ class Claim(Settings):
     def _gather_figures(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        figures = {}
+        figures, others = dict[str, str](), {}
         for key, value in given.items():
-            if key in METRICS:
-                try:
-                    figures[key] = _printed(value)
-                except InputError as error:
-                    raise InputError(str(error), key) from None
-                if key != "log_loss" and abs(float(value.rstrip("% "))) > (100 if "%" in value else 1):
-                    raise InputError(f"{key} cannot be {value}. If it is a percentage, add the % sign", key)
-            elif key not in cls.model_fields or key == "figures":
-                raise InputError(unknown("key", key, {*cls.model_fields, *METRICS} - {"figures"}), key)
-        return {key: value for key, value in given.items() if key not in figures} | {"figures": figures}
+            with under(key):
+                if (metric := usual_metric(key)) in figures:
+                    raise InputError(f"{key} is {metric}, which this claim gives already")
+                if metric:
+                    figures[metric] = _printed(value)
+                    highest = METRICS[metric].limits[1] * (100 if "%" in value else 1)
+                    if abs(float(value.rstrip("% "))) > highest:
+                        raise InputError(f"{key} cannot be {value}. If it is a percentage, add the % sign")
+                elif key in cls.model_fields and key != "figures":
+                    others[key] = value
+                else:
+                    raise InputError(unknown("key", key, {*cls.model_fields, *METRIC_NAMES} - {"figures"}))
+        return others | {"figures": figures}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -172,7 +176,7 @@ class Claim(Settings):
     def headline_metrics(self) -> list[str]:
         if self.headline is True:
             return ["accuracy"] if "accuracy" in self.figures else list(self.figures)
-        return self.headline or []
+        return list(dict.fromkeys(self.headline or []))
 
     @property
     def is_about_test_rows(self) -> bool:

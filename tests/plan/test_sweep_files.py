@@ -78,7 +78,15 @@ def test_files_as_windows_saves_them(plan_of, encoding):
     [
         (SOUND + "seed: 3", 3, "Did you mean 'seeds'"),
         (SOUND + "tuning:\n  trails: 3", 4, "Did you mean 'trials'"),
-        (SOUND + "tuning: {metric: auc_roc}", 3, "roc_auc"),
+        (SOUND + "tuning: {metric: rocauc}", 3, "Did you mean 'roc_auc'"),
+        (SOUND + "metric: sensitivty", 3, "Did you mean 'sensitivity'"),
+        (SOUND + "metric: youden", 3, "Choose from: accuracy"),
+        (SOUND + "seeds: !!int x", 3, "'x'"),
+        (SOUND + "seeds: !!set {1, 2}", 3, "set"),
+        pytest.param(SOUND + "seeds: " + "9" * 5000, 3, "cannot be read", id="decimal digits"),
+        pytest.param(SOUND + "about: 0x" + "f" * 5000, 3, "cannot be read", id="hexadecimal digits"),
+        (SOUND + 'about: "\\ud800"', 3, "cannot be read"),
+        (SOUND + 'papers: ["a\\0"]', 3, "cannot be read"),
         (SOUND + "tuning: {trials: 0}", 3, "greater than or equal to 1"),
         (SOUND + "resample: smot", 3, "Did you mean 'smote'"),
         (SOUND + "leaks: [duplicate]", 3, "Did you mean 'duplicates'"),
@@ -153,6 +161,8 @@ def test_a_mistake_is_refused_with_file_line_and_remedy(plan_of, text, line, wor
         SOUND + "name: 2024-13-45\nleaks: none\npapers:",
         START + "learners: [{catboost: {silent: true}}, {lightgbm: {force_col_wise: true}}]",
         START + "learners: [{xgboost: {monotone_constraints: {age: 1}}}]",
+        START + "learners: [{knn: {metric_params: {p: 1, 2: 3}}}]",
+        SOUND + 'about: "\\ud83d\\ude00"',
         START + "learners: [{random_forest: {max_samples: 200, max_features: 9}}]",
     ],
 )
@@ -192,9 +202,10 @@ WIDE = "{grid: [" + ", ".join(map(str, range(1, 1001))) + "]}"
         (START + f"learners: [{{svm: {{C: {WIDE}, gamma: {WIDE}, degree: {WIDE}}}}}]", "The limits are"),
         (START + "learners: [svm, knn]\nseeds: 600000", "The limits are"),
         ("", "not a sweep"),
+        ("%YAML 1.3\n---\n" + SOUND, "%YAML version"),
         (b"name: \xff\xff\x00", "UTF-8"),
     ],
-    ids=["size", "depth", "loop", "aliases", "grid", "seeds", "empty", "binary"],
+    ids=["size", "depth", "loop", "aliases", "grid", "seeds", "empty", "version", "binary"],
 )
 def test_input_past_a_limit_is_refused(plan_of, text, words):
     with pytest.raises(InputError, match=words):
