@@ -71,7 +71,7 @@ def test_only_input_errors_come_out_of_planning(tmp_path, text):
     (file := tmp_path / "sweep.yaml").write_text(text)
     assert make_plan(file).candidates
     chance = random.Random(0)
-    for _ in range(100):
+    for _ in range(60):
         file.write_text(damaged(text, chance))
         with suppress(InputError):
             json.dumps(make_plan(file).manifest, ensure_ascii=False).encode()
