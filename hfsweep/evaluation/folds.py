@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from hfsweep.arrays import Array
 from hfsweep.data.dataset import Dataset
-from hfsweep.evaluation.preparation import Arrays, Cleaner, Encoder
+from hfsweep.evaluation.preparation import Arrays, Cleaner, Encoder, Matrix, dense
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import balance, made_up_rows
 from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_of
@@ -69,12 +70,28 @@ class Prepared:
     """A fold's rows as a learner takes them, with the fitted steps that made them so."""
 
     steps: Steps
-    X: Array
-    X_held_out: Array
-    problems: dict[str, Problem] = field(default_factory=dict)
+    training: Matrix
+    held_out: Matrix
+    balanced: dict[str, tuple[Any, dict[Any, Any]]] = field(default_factory=dict)
+    """For each way to resample: the rows, labels and weights to fit on, and what learners cache of them."""
+
+    @property
+    def X(self) -> Array:
+        return dense(self.training)
+
+    @property
+    def X_held_out(self) -> Array:
+        return dense(self.held_out)
 
     def place(self, parameter: str, value: Any, library: str) -> Any:
         return inputs_of(self.steps).place(parameter, value, library)
+
+
+class _SparseProblem(Problem):
+    """Expands its rows for each use, so that of all inner folds and selectors only one is whole at a time."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return dense(super().__getattribute__(name))
 
 
 class Fold:
@@ -95,20 +112,22 @@ class Fold:
         if selectors not in self._prepared:
             if "prepare_before_split" in self.splits.leaks and self is not self.splits.whole:
                 whole = self.splits.whole.prepared(selectors)
-                self._prepared[selectors] = Prepared(whole.steps, whole.X[self.train], whole.X[self.test])
+                rows = whole.training
+                self._prepared[selectors] = Prepared(whole.steps, rows[self.train], rows[self.test])
             else:
                 self._prepared[selectors] = self._prepare(selectors)
         return self._prepared[selectors]
 
     def problem(self, selectors: tuple[Step, ...], resample: str) -> Problem:
         prepared = self.prepared(selectors)
-        if resample not in prepared.problems:
+        if resample not in prepared.balanced:
             state = random_state(self.splits.seed, self.number, "resample")
-            training = balance(prepared.X, self.y, resample, state, type(self.splits.outcome))
-            prepared.problems[resample] = Problem(
-                *training, prepared.X_held_out, self.y_held_out, prepared.place
-            )
-        return prepared.problems[resample]
+            training = balance(prepared.training, self.y, resample, state, type(self.splits.outcome))
+            prepared.balanced[resample] = training, {}
+        (X, y, weights), cache = prepared.balanced[resample]
+        if issparse(prepared.training):  # A cache holds expanded rows, so it goes with its learner.
+            return _SparseProblem(X, y, weights, prepared.held_out, self.y_held_out, prepared.place)
+        return Problem(X, y, weights, prepared.X_held_out, self.y_held_out, prepared.place, cache)
 
     @cached_property
     def _cleaned(self) -> tuple[Cleaner, Arrays, Arrays]:

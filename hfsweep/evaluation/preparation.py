@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_matrix, hstack, issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from hfsweep.arrays import Array
@@ -15,6 +16,19 @@ from hfsweep.selectors.columns import claim_name
 OUTLIER_FENCE = 1.5
 """In interquartile ranges beyond the quartiles."""
 SKEWED = 0.5
+SPARSE_BYTES, SPARSE_SHARE = 2_000_000, 0.25
+"""An encoded table is kept sparse if it is this large, and at most this share of its cells can be filled."""
+
+Matrix: TypeAlias = Array | csr_matrix
+
+
+def is_kept_sparse(rows: int, columns: int, encoded_columns: int) -> bool:
+    return 8 * rows * encoded_columns >= SPARSE_BYTES and columns <= SPARSE_SHARE * encoded_columns
+
+
+def dense(matrix: Matrix) -> Array:
+    expanded: Array = csr_matrix.toarray(matrix) if issparse(matrix) else matrix
+    return expanded
 
 
 @dataclass(frozen=True)
@@ -132,7 +146,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return self.learn(Arrays.of(X))
 
     def transform(self, X: pd.DataFrame) -> Array:
-        return self.apply(Arrays.of(X))
+        return dense(self.apply(Arrays.of(X)))
 
     def learn(self, columns: Arrays) -> Self:
         self.dummies_: dict[str, tuple[pd.Index, Array]] = {}
@@ -153,15 +167,18 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.spread_ = np.where(spread > 1e-12 * np.abs(self.offset_), spread, 1.0)
         return self
 
-    def apply(self, columns: Arrays) -> Array:
+    def apply(self, columns: Arrays) -> Matrix:
         numbers = (self._numbers(columns) - self.offset_) / self.spread_
         if not (finite := np.isfinite(numbers).all(axis=0) & np.isfinite(self.spread_)).all():
             raise ValueError(f"column {self.numeric_[finite.argmin()]!r} has missing or too large values")
-        dummies = [
-            _codes(columns.arrays[name], levels)[:, None] == codes
-            for name, (levels, codes) in self.dummies_.items()
+        blocks = [
+            (_codes(columns.arrays[name], levels), codes) for name, (levels, codes) in self.dummies_.items()
         ]
-        return np.ascontiguousarray(np.hstack([numbers, *dummies]))
+        if is_kept_sparse(columns.rows, len(columns.arrays), len(self.origins_)):
+            return hstack([csr_matrix(numbers), *(_sparse_dummies(*block) for block in blocks)], "csr")
+        return np.ascontiguousarray(
+            np.hstack([numbers, *(found[:, None] == codes for found, codes in blocks)])
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         taken = set(self.numeric_)
@@ -173,6 +190,11 @@ class Encoder(TransformerMixin, BaseEstimator):
     def _numbers(self, columns: Arrays) -> Array:
         by_column = [columns.arrays[name] for name in self.numeric_]
         return np.reshape(by_column, (len(by_column), columns.rows)).T
+
+
+def _sparse_dummies(found: Array, codes: Array) -> csr_matrix:
+    rows = np.flatnonzero(np.isin(found, codes))
+    return csr_matrix((np.ones(len(rows)), (rows, codes.searchsorted(found[rows]))), (len(found), len(codes)))
 
 
 def _mean_and_deviation(numbers: Array) -> tuple[Array, Array]:
