@@ -66,7 +66,9 @@ class Folder:
         return {info.base_name: info.size for info in found if info.type != fs.FileType.NotFound}
 
     def size(self, name: str) -> int | None:
-        size: int | None = self.fs.get_file_info(self.path(name)).size
+        size: int | None = (
+            len(self._kept[name]) if name in self._kept else self.fs.get_file_info(self.path(name)).size
+        )
         return size
 
     def make(self, folder: str) -> None:
@@ -75,6 +77,7 @@ class Folder:
 
     def delete(self, names: Iterable[str]) -> None:
         def delete(name: str) -> None:
+            self._kept.pop(name, None)
             with suppress(FileNotFoundError):
                 self.fs.delete_file(self.path(name))
 
@@ -93,7 +96,7 @@ class Folder:
             return bytes(stream.read())
 
     def prefetch(self, sizes: Mapping[str, int]) -> None:
-        """Keep files of a bucket in memory, as far as there is room. They must never change."""
+        """Keep files of a bucket in memory, as far as there is room. Another writer's changes go unseen."""
         room, wanted = KEPT_BYTES - sum(map(len, self._kept.values())), []
         for name in [] if self.is_local else sizes.keys() - self._kept.keys():
             if (room := room - sizes[name]) >= 0:
@@ -155,6 +158,7 @@ class Folder:
     def write(self, name: str, content: Content) -> int:
         """Gives the size. A bucket shows a file only once it is closed, so it needs no temporary name."""
         draft = f"{PARTS}/{uuid.uuid4().hex}{UNFINISHED}" if self.is_local else name
+        self._kept.pop(name, None)
         try:
             self.make(PARTS)
             self.make(name.rpartition("/")[0])
@@ -177,7 +181,7 @@ class Folder:
                 ) from None
             raise
         has_room = not self.is_local and sum(map(len, [*self._kept.values()])) + size < KEPT_BYTES
-        if has_room and name.startswith(PARTS) and isinstance(content, bytes):
+        if has_room and isinstance(content, bytes):
             self._kept[name] = content
         return size
 

@@ -18,7 +18,7 @@ from hfsweep.store.part import NAME
 LOCK = f"{PARTS}/lock"
 OURS = re.compile(rf"lock|[0-9a-f]{{32}}\.tmp|{NAME.pattern}(\.damaged)?")
 HARMLESS = {"lost+found", ".DS_Store", ".gitkeep"}
-SETTLE_SECONDS = 0.5
+SETTLE_SECONDS = 0.3
 RENEW_SECONDS = 3
 LAPSE_SECONDS = 10
 

@@ -16,6 +16,7 @@ from hfsweep.store.parts import Parts, of_cells
 from hfsweep.store.records import SCHEMAS, conformed
 
 PLAN_TABLES = ("cells", "rows", "experiments")
+SMALL_BYTES = 4_000_000
 
 
 class StoredRun:
@@ -38,6 +39,10 @@ class StoredRun:
         # A copy that was handed on without its parts has only the files at the top to go by.
         self.is_published = bool(manifest and (not state or describes(manifest, state)))
         self.manifest = manifest if manifest and self.is_published else self.parts.plan | (ending or {})
+        files = self.manifest.get("files", {}) if self.is_published else {}
+        self.folder.prefetch(
+            {n: size for n, size in files.items() if n.endswith("parquet") and size < SMALL_BYTES}
+        )
 
     @cached_property
     def cells(self) -> pd.DataFrame:
