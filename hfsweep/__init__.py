@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hfsweep.errors import InputError
+from hfsweep.errors import InputError, refuse_windows
 
 if TYPE_CHECKING:
     from hfsweep.api import run
@@ -23,6 +23,8 @@ def load(run: str | os.PathLike[str]) -> "Run":
 
 def __getattr__(name: str) -> Any:
     """Imported on use, so that `hfsweep --help` does not wait for scikit-learn."""
+    if name == "run":
+        refuse_windows()
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'hfsweep' has no attribute {name!r}")

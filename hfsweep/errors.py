@@ -1,10 +1,12 @@
 """The one exception that means "the input is wrong", and help in wording it."""
 
+import platform
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
 LISTED_NAMES = 20
+LISTED_PROBLEMS = 40
 
 
 class InputError(ValueError):
@@ -26,8 +28,38 @@ def hinted(offered: Collection[str], hint: str, each: str = "--{}") -> Iterator[
         yield
     except InputError as error:
         if keys := ", ".join(each.format(key) for key in error.keys if key in offered):
-            raise InputError(f"{error} {hint.format(keys)}", *error.at) from None
+            gap = "\n" if "\n" in str(error) else " "
+            raise InputError(f"{error}{gap}{hint.format(keys)}", *error.at) from None
         raise
+
+
+class Problems(list[InputError]):
+    """Errors that do not depend on each other, kept so that the user can correct them all in one go."""
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.append(error)
+
+    def stop(self) -> None:
+        if len(self) == 1:
+            raise self[0]
+        if self:
+            listed = "".join(f"\n  - {error}" for error in self[:LISTED_PROBLEMS])
+            listed += "\n  - ..." if len(self) > LISTED_PROBLEMS else ""
+            keys = dict.fromkeys(key for error in self for key in error.keys)
+            raise InputError(f"there are {len(self):,} problems:{listed}", keys=keys)
+
+
+def refuse_windows() -> None:
+    """It installs there, and would fail only when it first saves a result."""
+    if platform.system() == "Windows":
+        raise InputError(
+            "on Windows, hfsweep needs WSL (the Windows Subsystem for Linux). Run `wsl --install`, "
+            "and then install and run hfsweep in its Linux terminal."
+        )
 
 
 def nearest(name: str, options: Iterable[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 
 from hfsweep.data import load
 from hfsweep.spec.dataset import DatasetSpec
@@ -22,7 +23,32 @@ def ward(rows=60, seed=0):
     )
 
 
-def load_frame(frame, keep=(), **keys):
+def _write_arff(frame, path):
+    kinds = {name: "numeric" if frame[name].dtype.kind in "if" else "string" for name in frame}
+    attributes = "".join(f"@ATTRIBUTE '{name}' {kind}\n" for name, kind in kinds.items())
+    quoted = frame.assign(**{name: "'" + frame[name] + "'" for name in frame if kinds[name] == "string"})
+    rows = quoted.to_csv(index=False, header=False, na_rep="?")
+    path.write_text(f"% A ward\n@relation ward\n{attributes}\n@data\n{rows}", encoding="utf-8")
+
+
+WRITERS = {
+    **dict.fromkeys(["csv", "csv.gz", "csv.zip"], lambda frame, path: frame.to_csv(path, index=False)),
+    "parquet": lambda frame, path: frame.to_parquet(path, index=False),
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "sav": pyreadstat.write_sav,
+    "zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
+    "dta": pyreadstat.write_dta,
+    "xpt": pyreadstat.write_xport,
+    "arff": _write_arff,
+}
+
+
+def save(frame, path):
+    WRITERS[path.name.partition(".")[2]](frame, path)
+    return path
+
+
+def load_frame(frame, /, keep=(), **keys):
     return load(DatasetSpec.model_validate({"frame": frame, "target": "died"} | keys), None, keep)
 
 

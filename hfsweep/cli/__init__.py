@@ -11,7 +11,7 @@ import typer
 from rich.console import Console
 from typer import Argument, Option
 
-from hfsweep.errors import InputError
+from hfsweep.errors import InputError, refuse_windows
 from hfsweep.imports import heavy_imports
 
 SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -36,6 +36,7 @@ Out = Annotated[
 ]
 Seeds = Annotated[int | None, Option(min=1, metavar="N", help="Replace every seed count.")]
 Header = Annotated[str | None, Option(metavar="LINE", help="The line of the column names, or false.")]
+Member = Annotated[str | None, Option(metavar="FILE", help="The file inside a zip file.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 Delimiter = Annotated[str | None, Option(help="What separates the columns.")]
 Decimal = Annotated[str | None, Option(help="The decimal mark.")]
@@ -164,19 +165,26 @@ def compare(
 
 @app.command()
 def init(
-    file: Annotated[Path, Argument(help="Your data: CSV, TSV, text, Excel or Parquet.")],
+    file: Annotated[Path, Argument(help="Your data: text, Excel, Parquet, SPSS, Stata, SAS or ARFF.")],
     target: Annotated[str, Option(metavar="COLUMN", help="The column with the outcome.")],
     positive: Annotated[
         list[str] | None, Option(metavar="LABEL", help="The label that counts as an event; repeatable.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="The sweep file to write.")] = None,
+    predictors: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Use only these; repeatable.")
+    ] = None,
     drop: Annotated[list[str] | None, Option(metavar="COLUMN", help="No predictor; repeatable.")] = None,
     use: Annotated[list[str] | None, Option(metavar="COLUMN", help="Overrule a finding; repeatable.")] = None,
     categorical: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Holds categories; repeatable.")
     ] = None,
+    numeric: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Its labelled codes are numbers; repeatable.")
+    ] = None,
     missing: Annotated[list[str] | None, Option(metavar="VALUE", help="Means unknown; repeatable.")] = None,
     header: Header = None,
+    member: Member = None,
     sheet: Sheet = None,
     delimiter: Delimiter = None,
     decimal: Decimal = None,
@@ -186,9 +194,10 @@ def init(
     from hfsweep.cli.overview import print_starter
     from hfsweep.plan.starter import write_starter
 
-    columns = {"drop": drop, "use": use, "categorical": categorical, "missing": missing}
+    columns = {"predictors": predictors, "drop": drop, "use": use}
+    columns |= {"categorical": categorical, "numeric": numeric, "missing": missing}
     settings = _settings(
-        header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding, **columns
+        header, member=member, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding, **columns
     )
     print_starter(write_starter(file, target, out, positive, **settings), console)
 
@@ -204,6 +213,7 @@ def predict(
         list[str] | None, Option(metavar="COLUMN", help="Is in the training data's units; repeatable.")
     ] = None,
     header: Header = None,
+    member: Member = None,
     sheet: Sheet = None,
     delimiter: Delimiter = None,
     decimal: Decimal = None,
@@ -214,7 +224,9 @@ def predict(
     from hfsweep.predictor import predict_file
     from hfsweep.runs import Run
 
-    settings = _settings(header, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding)
+    settings = _settings(
+        header, member=member, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding
+    )
     for line in predict_file(Run(run), file, out, candidate, dataset, same_units or (), **settings):
         console.print(plain(line), soft_wrap=True)
 
@@ -231,6 +243,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # Not every terminal can show † or µ.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        refuse_windows()
         app(prog_name="hfsweep")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -12,6 +12,7 @@ FindingName = Literal[
     "oversampled",
     "infinite",
     "missing_code",
+    "partly_labelled",
     "spellings",
     "many_categories",
     "several_negatives",

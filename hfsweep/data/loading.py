@@ -1,6 +1,7 @@
 """From a data set's settings to a Dataset and its card."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from hfsweep.data import card, subgroups
 from hfsweep.data.catalogue import CATALOGUE, BuiltIn
 from hfsweep.data.catalogue.filled import filled_cells
+from hfsweep.data.copies import join
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.external import read_external
 from hfsweep.data.findings import Finding
@@ -19,13 +21,15 @@ from hfsweep.data.guards.known_file import known_file
 from hfsweep.data.guards.later import later_columns
 from hfsweep.data.guards.oversampled import oversampling
 from hfsweep.data.guards.patients import same_patient
-from hfsweep.data.guards.roles import Roles, assign_roles, with_group
+from hfsweep.data.guards.roles import Roles, assign_roles, is_listed, with_group, with_only_the_listed
 from hfsweep.data.reading.columns import Column, check_categories, infer, read_columns
 from hfsweep.data.reading.labels import find_outcome, several_negatives
 from hfsweep.data.reading.rows import Rows, filtered, first_of_equals, labelled
-from hfsweep.data.reading.source import read_table, with_defaults
+from hfsweep.data.reading.source import read_table, with_defaults, with_own_names
 from hfsweep.data.reading.table import TextTable
-from hfsweep.errors import InputError, hinted
+from hfsweep.data.reading.value_labels import partly_labelled, with_labels
+from hfsweep.errors import InputError, Problems, hinted
+from hfsweep.outcomes import Binary
 from hfsweep.spec.dataset import DatasetSpec, Layout
 from hfsweep.spec.grid import under
 
@@ -38,24 +42,24 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     settings, spec = spec.settings(), with_defaults(spec)
     if spec.target is None:
         raise InputError(f"data set {spec.name!r} needs a `target`: the column that holds the outcome.")
-    table = read_table(spec, spec.target, folder, keep)
-    outcome = find_outcome(table, spec.target, spec.positive, spec.missing_codes(spec.target))
-    rows = filtered(labelled(table, outcome, spec), spec)
-    roles = assign_roles(rows.table, spec, keep)
-    columns = {name: _column(rows.table, name, spec) for name in roles.named("feature", "outcome")}
+    table = read_table(spec, spec.target, folder)
+    spec, aside = with_own_names(spec, table, keep)
+    table = with_labels(table, spec)
+    outcome, rows, roles, read, values = _read(table, spec, aside)
     if spec.distinct:
-        rows = rows.only(
-            first_of_equals(read_columns(rows.table, columns.values()), rows.y), "repeating an earlier row"
-        )
-    values = read_columns(rows.table, columns.values())
+        first = first_of_equals(values[[name for name in read if is_listed(name, spec)]], rows.y)
+        rows = rows.only(first, "repeating an earlier row")
+        values = read_columns(rows.table, read.values())
     constants = {
         name: found
-        for name in columns
+        for name in read
         if name not in spec.use and (found := checks.constant(name, values[name]))
     }
     roles = replace(roles, of=roles.of | dict.fromkeys(constants, "constant"))
-    roles = with_group(roles, rows.table, values, spec, keep)
-    columns = {name: columns[name] for name in roles.named("feature", "outcome")}
+    roles = with_group(roles, rows.table, values, spec, aside)
+    unlisted = {name: read[name] for name in roles.named("feature") if not is_listed(name, spec)}
+    roles = with_only_the_listed(roles, spec)
+    columns = {name: read[name] for name in roles.named("feature", "outcome")}
     entry, own_names = (CATALOGUE[spec.name], {}) if spec.built_in else known_file(table) or (None, {})
     if not roles.named("feature"):
         reasons = ", ".join(f"{name!r} ({role})" for name, role in list(roles.of.items())[:12])
@@ -74,7 +78,11 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         patients=same_patient(rows.table, roles.group, spec) if roles.group else None,
         copies=None,
         extras=pd.DataFrame(
-            {name: subgroups.as_text(_aside(rows.table, name, spec)) for name in keep}, values.index
+            {
+                name: subgroups.as_text(_aside(rows.table, own, spec))
+                for name, own in zip(keep, aside, strict=True)
+            },
+            values.index,
         ),
         annotations=_annotations(rows.table, values, spec),
         columns=columns,
@@ -84,23 +92,61 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         unnamed=list(table.columns) if isinstance(spec.header, list) or table.layout.header is False else [],
         layout=table.layout,
     )
-    copies, repeats = find_copies(dataset.features(), rows.y, spec.duplicates, dataset.patients)
-    dataset = replace(dataset, copies=copies, card={"repeats": repeats})
-    findings = [*table.findings, *several_negatives(outcome), *roles.findings, *constants.values()]
+    record = dataset.features().join(values[list(unlisted)])
+    dataset = _with_copies(dataset, record, spec)
+    findings = [*table.findings, *several_negatives(outcome), *roles.findings]
+    findings += [found for name, found in constants.items() if is_listed(name, spec)]
     if not spec.built_in:
         later = [own_names[name] for name in entry.settings.get("outcome_columns", ())] if entry else []
-        findings += _check_predictors(dataset, rows.table, spec, later)
+        findings += _check_predictors(dataset, record, rows.table, spec, later)
     about = _card(dataset, rows, roles, spec, entry) | {"file_rows": len(table), "settings": settings}
     cohort = None
     if spec.cohort:
         hint = "For a cohort, write `external: {{path: ..., {}}}`."
         with under("external"), hinted(Layout.model_fields, hint, "{}: ..."):
-            cohort, about_cohort = read_external(dataset, rows.table, spec, spec.cohort, folder)
+            cohort, about_cohort = read_external(dataset, table, list(unlisted.values()), spec, folder)
         findings += about_cohort
         about["external"] = cohort.card | {"data_id": cohort.data_id}
     return replace(
         dataset, external=cohort, card=about | {"findings": [found._asdict() for found in findings]}
     )
+
+
+def _read(
+    table: TextTable, spec: DatasetSpec, keep: Sequence[str]
+) -> tuple[Binary, Rows, Roles, dict[str, Column], pd.DataFrame]:
+    """Read the target and every column that may be a predictor, and stop with all that is wrong in them."""
+    target, problems, rows = spec.target or "", Problems(table.problems), None
+    with problems.noted():
+        outcome = find_outcome(table, target, spec.positive, spec.missing_codes(target))
+        rows = filtered(labelled(table, outcome, spec), spec.where, spec)
+    if rows is None and spec.where:  # It is not known which rows matter.
+        problems.stop()
+    used = rows.table if rows else table
+    roles, columns, values = assign_roles(used, spec, keep), {}, {}
+    for name in roles.named("feature", "outcome"):
+        with problems.noted() if is_listed(name, spec) else suppress(InputError):
+            column = _column(used, name, spec)
+            values[name], columns[name] = column.read(used), column
+    varying = [name for name in table.repeated if name in values and values[name].nunique() > 1]
+    for name in {table.repeated[name]: name for name in varying if is_listed(name, spec)}.values():
+        with problems.noted():
+            table.refuse_repeated(name, ", or list the name under `drop`", "drop")
+    problems.stop()
+    assert rows
+    unread = dict.fromkeys(set(roles.named("feature")) - columns.keys(), "dropped")
+    frame = pd.DataFrame(values, pd.RangeIndex(len(used)))
+    return outcome, rows, replace(roles, of=roles.of | unread), columns, frame
+
+
+def _with_copies(dataset: Dataset, record: pd.DataFrame, spec: DatasetSpec) -> Dataset:
+    """A few `predictors` agree by chance, where the whole `record` shows which rows are copies."""
+    features = dataset.features()
+    copies, repeats = find_copies(features, dataset.y, spec.duplicates, dataset.patients)
+    if record.shape != features.shape:
+        more, account = find_copies(record, dataset.y, spec.duplicates, dataset.patients)
+        copies, repeats = join([copies, more]), repeats if more is None else account
+    return replace(dataset, copies=copies, card={"repeats": repeats})
 
 
 def _column(table: TextTable, name: str, spec: DatasetSpec) -> Column:
@@ -135,13 +181,14 @@ def _annotations(table: TextTable, values: pd.DataFrame, spec: DatasetSpec) -> p
 
 
 def _check_predictors(
-    dataset: Dataset, table: TextTable, spec: DatasetSpec, known_later: list[str]
+    dataset: Dataset, record: pd.DataFrame, table: TextTable, spec: DatasetSpec, known_later: list[str]
 ) -> list[Finding]:
     features, findings = dataset.features(), list[Finding]()
     for name, column in dataset.columns.items():
         findings += checks.check_values(column, table[name], dataset.values[name])
+        findings += [] if name in spec.numeric else partly_labelled(name, table[name])
     copies = dataset.copies if dataset.patients is None else None
-    if evidence := oversampling(features, dataset.y, copies):
+    if evidence := oversampling(record, dataset.y, copies):
         findings.append(Finding("oversampled", None, evidence))
     asked = {
         name: f"This file is a public data set in which {name!r} is known only after the outcome."
@@ -164,6 +211,7 @@ def _card(
         else card.describe_unread(name, role, rows.table[name], spec.missing_codes(name))
         for name, role in roles.of.items()
     ]
+    columns = [each | {"label": rows.table[each["name"]].codebook.title or None} for each in columns]
     return dataset.card | {
         "name": spec.name,
         "source": rows.table.source,
@@ -171,6 +219,7 @@ def _card(
         "licence": entry.licence if entry else "",
         "traps": entry.traps if entry else [],
         "target": spec.target,
+        "target_label": rows.table[dataset.outcome.target].codebook.title or None,
         "positive": list(dataset.outcome.positive.values()),
         "negative": list(dataset.outcome.negative.values()),
         "rows": len(dataset.y),

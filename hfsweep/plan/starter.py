@@ -11,14 +11,14 @@ from hfsweep.data.describe import column_summary, outline, printable
 from hfsweep.data.guards.questions import as_yaml, found, questions
 from hfsweep.errors import InputError, hinted
 from hfsweep.plan.feasibility import check_splits
-from hfsweep.spec.dataset import DatasetSpec, Layout
+from hfsweep.spec.dataset import DatasetSpec, Layout, stem
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.source import Source
 
 LARGE = 20_000  # rows, from which one seed is precise enough and a forest is slow
 WIDE = 10  # predictors, from which a selector is worth a look
 FOLDS = 5
-OPTIONS = ["positive", "drop", "use", "categorical", "missing", *Layout.model_fields]
+OPTIONS = ["positive", "predictors", "drop", "use", "categorical", "numeric", "missing", *Layout.model_fields]
 
 GRID = """\
 selectors:
@@ -48,7 +48,7 @@ def write_starter(
     file: Path, target: str, out: Path | None, positive: list[str] | None, **settings: Any
 ) -> Starter:
     """`settings` are further keys of the data set."""
-    name = file.stem.strip(". ").replace("\\", "_")[:100] or "sweep"
+    name = stem(file).strip(". ").replace("\\", "_")[:100] or "sweep"
     out = out or Path(f"{name}.yaml")
     if os.path.lexists(out):
         raise InputError(f"{out} exists already. Remove it, or name another file with --out.")
@@ -72,7 +72,7 @@ def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset, list[dict[
         spec = spec.but(outcome_columns=[finding["column"] for finding in doubted])
         dataset = load(spec, Path())
     if asked := list(questions(dataset.card, spec, ())):
-        raise InputError("\n\n".join(asked) + "\n" * bool(later), keys=["drop", "use"] if later else [])
+        raise InputError("\n\n".join(asked), keys=["drop", "use"] if later else [])
     return spec, dataset, doubted
 
 
@@ -96,7 +96,8 @@ def _header(dataset: Dataset, doubted: list[dict[str, Any]]) -> str:
 
 def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
     positive = dataset.card["positive"]
-    keys = {"name": dataset.name, "path": path, "target": spec.target} | spec.settings()
+    keys = {"name": dataset.name, "path": path, "target": None} | spec.settings()
+    keys["target"] = dataset.card["target"]
     keys["positive"] = positive[0] if len(positive) == 1 else positive
     marks = {column.decimal for column in dataset.columns.values()} - {None}
     layout = dataset.layout.but(decimal=marks.pop() if len(marks) == 1 else None)
@@ -117,6 +118,7 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
         yield f"{key}: {as_yaml(value)}" + (f"  # {remarks[key]}" if key in remarks else "")
     optional = {
         "drop": "[COLUMN]             # no predictors",
+        "predictors": "[COLUMN]       # use only these",
         "outcome_columns": "[COLUMN]  # known only after the outcome",
         "categorical": "[COLUMN]      # numbers that are codes",
         "missing": "{COLUMN: [-9]}    # codes for unknown",

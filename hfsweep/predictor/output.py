@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from hfsweep.errors import InputError
+from hfsweep.spec.dataset import stem
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
 WORKBOOK_ROWS = 1_048_575
@@ -17,7 +18,7 @@ ALTERED = r"(?s)[-=+@\t\r].*|0\d+|\d{12,}|\d[\d.]*[eE][-+]?\d+|\d+([-/.:,]\d+)+"
 
 def default_output(file: Path) -> Path:
     suffix = file.suffix.lower()
-    return Path(f"{file.stem}-predictions{suffix if suffix in SUFFIXES else '.csv'}")
+    return Path(f"{stem(file)}-predictions{suffix if suffix in SUFFIXES else '.csv'}")
 
 
 def check_output(out: Path, inputs: Iterable[Path]) -> None:

@@ -14,7 +14,8 @@ from hfsweep.data.guards.units import refuse_other_units, scales_of
 from hfsweep.data.guards.unusable import names_an_identifier
 from hfsweep.data.reading.files import read_file
 from hfsweep.data.reading.new_rows import read_features, unfamiliar
-from hfsweep.data.reading.table import TextTable
+from hfsweep.data.reading.table import Codebook, TextTable
+from hfsweep.data.reading.value_labels import conformed
 from hfsweep.errors import InputError, hinted
 from hfsweep.learners.parts import rebalances
 from hfsweep.predictor.choice import choose
@@ -58,12 +59,14 @@ def predict_file(
     check_output(out, [file, *_files_of(run)])
     known = features_of(chosen, data)
     columns = [data.columns[name] for name in known.columns]
+    names = [column["name"] for column in data.card["columns"]]
     with hinted(Layout.model_fields, "With `predict`, use {}."):
         table = read_file(file, layout, data.columns, data.layout)
-        table, features = read_features(table, columns, data.unnamed, data.outcome.target)
+        table, features = read_features(table, columns, data.unnamed, data.outcome.target, names)
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
-    refuse_other_units(features, scales_of(known), same_units, table.source, "add --same-units COLUMN")
+    same = table.namesakes(same_units).values()
+    refuse_other_units(features, scales_of(known), same, table.source, "add --same-units COLUMN")
 
     pipeline = fit(run, chosen, data)
     predicted, score = decide(pipeline, features)
@@ -154,7 +157,7 @@ def _joined(flags: dict[str, Mask], size: int) -> "pd.Series[Any]":
 def _identifiers(table: TextTable, data: Dataset, taken: set[str]) -> dict[str, Any]:
     """Those of the training data, and any that only the new file has."""
     return {
-        claim_name(name, taken): pd.Series(cells.text(), dtype="str")
-        for name, cells in table.columns.items()
+        claim_name(name, taken): pd.Series(conformed(table, name, Codebook())[name].text(), dtype="str")
+        for name in table.columns
         if name in data.identifiers or (name not in data.columns and names_an_identifier(name))
     }

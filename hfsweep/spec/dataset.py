@@ -18,6 +18,12 @@ def _as_name(given: Any) -> Any:
     return str(given) if isinstance(given, int | float | PurePath) and not isinstance(given, bool) else given
 
 
+def stem(file: Path) -> str:
+    """`ward` for ward.csv, and for ward.csv.gz too."""
+    inner = Path(file.stem)
+    return inner.stem if file.suffix.lower() in (".gz", ".zip") and inner.suffix[1:].isalpha() else file.stem
+
+
 def _as_python(given: Any) -> Any:
     return given.item() if isinstance(given, np.generic) else given
 
@@ -43,6 +49,7 @@ class Layout(Settings):
     """How a file is written. What is not given is found from the file."""
 
     header: StrictBool | Annotated[int, Field(ge=1)] | list[Name] | None = None
+    member: Name | None = None
     sheet: Name | None = None
     delimiter: str | None = None
     decimal: Mark | None = None
@@ -70,8 +77,23 @@ class Layout(Settings):
         return given
 
 
-class Cohort(Layout):
-    path: Name
+class Origin(Layout):
+    """Where rows come from, and which of them count."""
+
+    path: Name | None = None
+    frame: pd.DataFrame | None = Field(default=None, exclude=True, repr=False)
+    where: dict[Name, Condition] = Field(default={})
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.path is not None and self.frame is not None:
+            raise InputError("give `path` or `frame`, not both.", "path")
+        return self
+
+
+class Cohort(Origin):
+    """Without `path` or `frame`, its `where` picks it from the development data's own file."""
+
     drop_shared: StrictBool = False
     separate_ids: StrictBool = False
     same_units: Names = Field(default=[])
@@ -94,24 +116,23 @@ class Group(Settings):
         return given
 
 
-class DatasetSpec(Layout):
+class DatasetSpec(Origin):
     name: Name = Field(min_length=1)
-    path: Name | None = None
-    frame: pd.DataFrame | None = Field(None, exclude=True, repr=False)
     external: Cohort | Name | None = None
 
     target: Name | None = None
     positive: Values | None = None
+    predictors: Names | None = None
     drop: Names = Field([])
     use: Names = Field([])
     id: Name | None = None
     group: Group | Name | Literal[False] | None = None
     categorical: Names = Field([])
+    numeric: Names = Field([])
     missing: dict[Name, Values] | Values = Field([])
     outcome_columns: Names = Field([])
     subgroups: Names | None = None
     duplicates: Literal["auto", "group", "ignore"] = "auto"
-    where: dict[Name, Condition] = Field({})
     distinct: bool = False
 
     @model_validator(mode="before")
@@ -121,16 +142,15 @@ class DatasetSpec(Layout):
             return {"name": given}
         if isinstance(given, dict) and "name" not in given:
             if given.get("path"):
-                return given | {"name": Path(str(given["path"])).stem}
+                return given | {"name": stem(Path(str(given["path"])))}
             if given.get("frame") is not None:
                 return given | {"name": "data"}
         return given
 
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if self.path is not None and self.frame is not None:
-            raise InputError("give `path` or `frame`, not both.", "path")
-        return self
+    @field_validator("external", mode="before")
+    @classmethod
+    def _bare_frame(cls, given: Any) -> Any:
+        return {"frame": given} if isinstance(given, pd.DataFrame) else given
 
     @property
     def built_in(self) -> bool:

@@ -1,16 +1,19 @@
 """The same records, saved in many ways, are the same data set."""
 
 import csv
+import gzip
 import unicodedata
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
-from data_files import findings, load_file, load_frame, load_text, ward
+from data_files import WRITERS, findings, load_file, load_frame, load_text, save, ward
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from hfsweep.data.reading import limits, workbook
 from hfsweep.errors import InputError
 
 WARD = ward()
@@ -29,6 +32,11 @@ def labelled(no, yes):
     return as_csv(WARD.assign(died=np.where(WARD.died, yes, no), smoker=np.where(WARD.smoker, yes, no)))
 
 
+def in_quotes(text, holding=""):
+    quoted = {line: '"' + line.replace('"', '""') + '"' for line in text.splitlines() if holding in line}
+    return "".join(f"{quoted.get(line, line)}\n" for line in text.splitlines())
+
+
 SPELLINGS = {
     "plain": as_csv(),
     "tabs": as_csv(sep="\t"),
@@ -42,6 +50,11 @@ SPELLINGS = {
     "thousands spaces": as_csv(thousands("\u202f"), sep=";", decimal=","),
     "exponents": as_csv(float_format="%.3e"),
     "all quoted": as_csv(quoting=csv.QUOTE_ALL),
+    "whole lines quoted": in_quotes(as_csv()),
+    "whole lines quoted, with quotes inside": in_quotes(as_csv(sep=";", quoting=csv.QUOTE_NONNUMERIC)),
+    "some lines quoted": in_quotes(as_csv(), "mild"),
+    "the target in capitals": as_csv().replace("died", "DIED"),
+    "repeated empty columns": as_csv().replace("\n", ",,\n").replace("died,,", "died,note,note"),
     "byte-order mark": "\ufeff" + as_csv(),
     "CRLF": as_csv().replace("\n", "\r\n"),
     "CR": as_csv().replace("\n", "\r"),
@@ -76,6 +89,74 @@ def test_text_forms(tmp_path, form):
     dataset = load_text(tmp_path, SPELLINGS[form])
     pd.testing.assert_frame_equal(dataset.features(), CLEAN.features())
     assert dataset.data_id == CLEAN.data_id
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_every_format_serves_for_development_and_as_a_cohort(tmp_path, suffix):
+    other = ward(seed=1)
+    cohort = save(other.rename(columns=str.upper), tmp_path / f"other.{suffix}")
+    dataset = load_file(save(WARD, tmp_path / f"ward.{suffix}"), external=cohort.name)
+    assert (dataset.name, dataset.data_id) == ("ward", CLEAN.data_id)
+    pd.testing.assert_frame_equal(dataset.external.features(), load_frame(other).features())
+
+
+def test_statas_short_floats(tmp_path):
+    WARD.astype({"bmi": "float32"}).to_stata(tmp_path / "ward.dta", write_index=False, version=118)
+    assert load_file(tmp_path / "ward.dta").data_id == CLEAN.data_id
+
+
+def test_arff_as_weka_reads_it(tmp_path):
+    header = '@relation r\n@attribute "a b" real\n@attribute c{x,y}\n@attribute died {no,yes}\n@data\n'
+    (path := tmp_path / "ward.arff").write_text(
+        header + "1.5,\t'it\\'s, 5%',no,\n% note\n?,,y , yes\n2 y no % 3"
+    )
+    features = load_file(path).features()
+    assert (features["a b"].fillna(0).tolist(), features.c.tolist()) == ([1.5, 0, 2], ["it's, 5%", "y", "y"])
+    path.write_text(header + "{0 1, 2 yes}")
+    with pytest.raises(InputError, match="line 6: sparse"):
+        load_file(path)
+
+
+def test_a_zip_file_with_several_tables(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "study.zip", "w") as archive:
+        for name in ("study/", "README.txt", "__MACOSX/study/._ward.sav", "protocol.pdf"):
+            archive.writestr(name, "")
+        archive.write(save(WARD, tmp_path / "ward.sav"), "study/ward.sav")
+    assert load_file(path).data_id == CLEAN.data_id
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.write(save(ward(seed=1), tmp_path / "other.xlsx"), "../other.xlsx")
+    with pytest.raises(InputError, match=r"'study/ward.sav', '../other.xlsx'. Name one as `member`"):
+        load_file(path)
+    dataset = load_file(path, member="ward.sav", external={"member": "other.xlsx"})
+    assert (dataset.data_id, dataset.external.y.tolist()) == (CLEAN.data_id, ward(seed=1).died.tolist())
+
+
+def test_the_unpacked_size_counts(tmp_path, monkeypatch):
+    (path := tmp_path / "ward.csv.gz").write_bytes(gzip.compress(as_csv().encode() + b" " * 100_000))
+    monkeypatch.setitem(limits.LIMITS, "bytes", 50_000)
+    with pytest.raises(InputError, match="unpacked, has more than 50,000 bytes"):
+        load_file(path)
+
+
+def test_a_very_long_field(tmp_path):
+    notes = WARD.assign(notes=["word, " * 30_000, *["short"] * 59])
+    assert load_text(tmp_path, as_csv(notes), drop="notes").data_id == CLEAN.data_id
+
+
+def test_repeated_names_that_are_not_used():
+    twice = pd.concat([WARD, WARD.age.rename("x"), WARD.bmi.rename("x")], axis=1)
+    assert load_frame(twice, drop="x").data_id == CLEAN.data_id
+    assert load_frame(twice, predictors=list(CLEAN.features())).data_id == CLEAN.data_id
+    with pytest.raises(InputError, match="two columns are called 'age'"):
+        load_frame(WARD, external=pd.concat([ward(seed=1), WARD.age], axis=1))
+
+
+def test_a_stray_cell_far_from_the_table_is_not_laid_out(tmp_path, monkeypatch):
+    with pd.ExcelWriter(path := tmp_path / "ward.xlsx") as writer:
+        WARD.to_excel(writer, index=False, startrow=1)
+        writer.sheets["Sheet1"]["CQ100000"] = "x"
+    monkeypatch.delattr(workbook, "CalamineWorkbook")
+    assert load_file(path).data_id == CLEAN.data_id
 
 
 def test_encodings(tmp_path):
@@ -130,8 +211,9 @@ def test_the_sheet_is_found_when_the_target_is_its_first_column(tmp_path, title)
         for column, text in enumerate(title, 1):
             writer.sheets["data"].cell(1, column, text)
     assert load_file(path).data_id == CLEAN.data_id
-    with pytest.raises(InputError, match=r"no sheet has a column 'Died'\. Did you mean 'died'\?"):
-        load_file(path, target="Died")
+    assert load_file(path, target="Died").data_id == CLEAN.data_id
+    with pytest.raises(InputError, match=r"no sheet has a column 'dies'\. Did you mean 'died'\?"):
+        load_file(path, target="dies")
 
 
 def test_workbook_messages_name_the_row_and_the_sheets(tmp_path):
@@ -147,10 +229,10 @@ def test_workbook_messages_name_the_row_and_the_sheets(tmp_path):
 
 
 def test_a_workbooks_stored_number_is_not_taken_for_thousands(tmp_path):
-    workbook = Workbook()
+    book = Workbook()
     for row in [("stored", "typed", "died"), (1.234, "1,5", 0), (2.345, "2,5", 1)]:
-        workbook.active.append(row)
-    workbook.save(tmp_path / "ward.xlsx")
+        book.active.append(row)
+    book.save(tmp_path / "ward.xlsx")
     features = load_file(tmp_path / "ward.xlsx").features()
     assert features.to_dict("list") == {"stored": [1.234, 2.345], "typed": [1.5, 2.5]}
 

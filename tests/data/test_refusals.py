@@ -2,8 +2,9 @@
 
 import contextlib
 
+import numpy as np
 import pytest
-from data_files import load_file, load_frame, load_text, ward
+from data_files import WRITERS, load_file, load_frame, load_text, save, ward
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -19,7 +20,11 @@ TEXT = ward().to_csv(index=False, lineterminator="\n")
     [
         ("", "is empty"),
         ("a,died\n", "no rows below"),
-        ("a,a,died\n1,2,0\n", "line 1: two columns are called 'a'"),
+        ("a,a,died\n1,2,0\n2,3,1\n", "line 1: two columns are called 'a'"),
+        ("a,died,died\n1,0,0\n2,1,1\n", "line 1: two columns are called 'died'"),
+        ("a,died\n250.83,0\n428,1\nV57,1\n", "line 4: column 'a' has 'V57'.*codes.*`categorical`"),
+        ("a,died\n1,0\n2,1\n3,0\nhigh,1\nlow,1\n", "They are 'high', 'low'"),
+        ("a,Died,DIED\n1,0,0\n2,1,1\n", "unknown column 'died'"),
         ("a,b,died\n1,2,0\n\n1,2,5,1\n3,4,1\n", "line 4 has 4 fields where the table has 3"),
         ("a,b,died\n1,2,0\n3,4,1\n5,6\n", "line 4 has 2 fields"),
         ('a,b,died\n1,x,0\n2,"y,1\n3,z,1\n', "line 3: unexpected end of data"),
@@ -34,7 +39,7 @@ TEXT = ward().to_csv(index=False, lineterminator="\n")
         ("a,died\n1,1\n2,1\n3,\n", "only the label '1'"),
         ("a,died\n1,1\n2,2\n", "2 labels.*`positive: 2`"),
         ("a,died\n" + "".join(f"{n},{n}\n" for n in range(5)), r"5 labels.*`positive: \[1, 2, 3, 4\]`"),
-        ("a,Died\n1,0\n2,1\n", "Did you mean 'Died'"),
+        ("a,dies\n1,0\n2,1\n", "Did you mean 'dies'"),
         ("a,died\n1,0\n1,1\n", "no column left to predict from: 'a' .constant."),
         ("a:died\n1:0\n2:1\n", "single column.*`delimiter`"),
     ],
@@ -65,7 +70,10 @@ def test_overruling_a_finding_does_not_let_a_stray_word_through(tmp_path):
         load_text(tmp_path, "a,died\n1,0\n2,1\nhigh,1\n", use="a")
 
 
-@pytest.mark.parametrize("key", ["drop", "use", "id", "group", "categorical", "outcome_columns", "subgroups"])
+@pytest.mark.parametrize(
+    "key",
+    ["predictors", "drop", "use", "id", "group", "categorical", "numeric", "outcome_columns", "subgroups"],
+)
 def test_a_misspelled_column_is_never_ignored(key):
     with pytest.raises(InputError, match="Did you mean 'smoker'") as error:
         load_frame(ward(), **{key: "smokr"})
@@ -79,13 +87,13 @@ def test_a_damaged_file(tmp_path, start):
         load_file(tmp_path / "ward.dat")
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+@pytest.mark.parametrize("suffix", WRITERS)
 @pytest.mark.parametrize(
     ("what", "limit"), [("bytes", 999), ("rows", 59), ("columns", 6), ("cells", 400), ("categories", 2)]
 )
 def test_limits(tmp_path, monkeypatch, suffix, what, limit):
     path = tmp_path / f"ward.{suffix}"
-    getattr(ward(), {"xlsx": "to_excel"}.get(suffix, f"to_{suffix}"))(path, index=False)
+    save(ward(), path)
     monkeypatch.setitem(limits.LIMITS, what, limit)
     with pytest.raises(InputError, match=f"more than {limit} {what}"):
         load_file(path)
@@ -97,6 +105,30 @@ def test_a_workbook_with_one_distant_cell_is_refused_before_it_is_laid_out(tmp_p
     workbook.save(tmp_path / "ward.xlsx")
     with pytest.raises(InputError, match="limit"):
         load_file(tmp_path / "ward.xlsx")
+
+
+def test_all_problems_are_listed_at_once(tmp_path):
+    rows = "".join(f"{n},{n},{n},{'ab'[n % 2]}\n" for n in (3, 1, 2, 5))
+    with pytest.raises(InputError, match="4 problems") as error:
+        load_text(tmp_path, f"x,y,z,died\n{rows}1,2\nhigh,1,1,a\n1,<3,1,b\n")
+    for part in ("line 6 has 2 fields", "`positive", "'x' has 'high'", "'y' has '<3'"):
+        assert part in str(error.value)
+    assert {"positive", "missing", "delimiter"} <= set(error.value.keys)
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_file_with_changed_bytes_gives_data_or_a_message(tmp_path, suffix):
+    path, random = tmp_path / f"ward.{suffix}", np.random.default_rng(0)
+    whole, refused = save(ward(12), path).read_bytes(), 0
+    for attempt in range(25):
+        content = np.frombuffer(whole, np.uint8).copy()
+        content[random.integers(len(content), size=3)] = random.integers(256, size=3)
+        path.write_bytes(content[: random.integers(len(content)) if attempt % 4 == 0 else None].tobytes())
+        try:
+            load_file(path)
+        except InputError:
+            refused += 1
+    assert refused
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)

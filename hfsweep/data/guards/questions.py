@@ -46,6 +46,7 @@ def questions(card: Card, spec: DatasetSpec, leaks: Sequence[str]) -> Iterator[s
     if not spec.cohort:
         return
     cohort = spec.cohort.model_dump(exclude_unset=True)
+    cohort = cohort if spec.cohort.frame is None else {"frame": "..."} | cohort
     if shared := found(card, "external_overlap"):
         answers = [f"external: {as_yaml(cohort | {'drop_shared': True})}  # leave those patients out"]
         if any(finding["column"] for finding in shared):

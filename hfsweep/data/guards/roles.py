@@ -90,5 +90,17 @@ def with_group(
     )
 
 
+def is_listed(name: str, spec: DatasetSpec) -> bool:
+    """Whether `predictors` lets a column in. The others are read only to find the rows that are related."""
+    return spec.predictors is None or name in spec.predictors or name in spec.outcome_columns
+
+
+def with_only_the_listed(roles: Roles, spec: DatasetSpec) -> Roles:
+    unlisted = {name for name in roles.of if not is_listed(name, spec)}
+    dropped = unlisted - set(roles.named("identifier", "group", "split"))
+    kept = [each for each in roles.findings if each.column not in unlisted or each.name not in LEFT_OUT]
+    return replace(roles, of=roles.of | dict.fromkeys(dropped, "dropped"), findings=kept)
+
+
 def _trusted(table: TextTable, spec: DatasetSpec, keep: Sequence[str]) -> set[str]:
-    return {*spec.use, *spec.categorical, *keep, *(table.columns if spec.built_in else ())}
+    return {*spec.use, *spec.categorical, *spec.numeric, *keep, *(table.columns if spec.built_in else ())}

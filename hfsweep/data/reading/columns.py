@@ -11,28 +11,33 @@ import pyarrow.compute as pc
 from hfsweep.arrays import Floats, Mask
 from hfsweep.data.reading import limits, spelling
 from hfsweep.data.reading.percent import Sizes
-from hfsweep.data.reading.table import TextColumn, TextTable
-from hfsweep.errors import InputError
+from hfsweep.data.reading.table import Codebook, TextColumn, TextTable, shown
+from hfsweep.data.reading.value_labels import conformed
+from hfsweep.errors import InputError, Problems
 from hfsweep.spec.dataset import Value
 
 # Beyond this a value is infinity or a statistics package's mark for missing, and overflows 32-bit learners.
 LARGEST = 1e30
 FEW_VALUES = 12
 MEASUREMENT = r"[<>≤≥~=]* ?-?[0-9]+([.,][0-9]+)? ?[^0-9]*"  # a number with a unit or a bound
+CODE = r"[A-Za-z]{1,2}[0-9]+(\.[0-9A-Za-z]+)?"  # such as V57 or E11.9
+Kind = Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["numbers", "codes", "words"]  # codes are categories that are written as numbers
+    kind: Kind
     missing: list[Value]
     decimal: str | None = None  # for values that another file leaves in doubt
     yes_no: bool = False
     thousands_points: bool = False  # as in 212.000, which pandas takes for 212
     spellings: dict[str, str] = field(default_factory=dict)  # a folded word -> its commonest spelling
     sizes: Sizes = field(default_factory=Sizes)
+    codebook: Codebook = field(default_factory=Codebook)
 
     def read(self, table: TextTable) -> "pd.Series[Any]":
+        table = conformed(table, self.name, self.codebook, self.missing, self._understood)
         cells = table[self.name]
         if self.kind == "words":
             words = [spelling.tidy(word) for word in cells.levels.to_pylist()]
@@ -48,6 +53,14 @@ class Column:
         if all(code.is_integer() and abs(code) < 2**53 for code in coded.categories):
             coded = coded.rename_categories(int)
         return pd.Series(coded.take(cells.codes))
+
+    def _understood(self, cells: TextColumn) -> int:
+        """How many of the cells are values that this column could hold."""
+        if self.kind == "words":
+            known = np.array([spelling.folded(word) in self.spellings for word in cells.levels.to_pylist()])
+        else:
+            known = ~np.isnan(cells.point_numbers) | (self.yes_no & ~np.isnan(spelling.truths(cells.levels)))
+        return int(cells.counts[known & ~cells.blank()].sum())
 
     def _numbers(self, table: TextTable) -> Floats:
         cells = table[self.name]
@@ -83,7 +96,12 @@ class Column:
 
 
 def read_columns(table: TextTable, columns: Iterable[Column]) -> pd.DataFrame:
-    return pd.DataFrame({column.name: column.read(table) for column in columns}, pd.RangeIndex(len(table)))
+    problems, values = Problems(), {}
+    for column in columns:
+        with problems.noted():
+            values[column.name] = column.read(table)
+    problems.stop()
+    return pd.DataFrame(values, pd.RangeIndex(len(table)))
 
 
 def infer(table: TextTable, name: str, missing: list[Value], categorical: bool, as_written: bool) -> Column:
@@ -97,15 +115,14 @@ def infer(table: TextTable, name: str, missing: list[Value], categorical: bool, 
     if yes_no or not words.any():
         points = decimal == "," and bool((cells.comma_numbers > cells.point_numbers).any())
         sizes = Sizes.of(values[filled], _has_percent_sign(cells)[filled])
-        return Column(
-            name, "codes" if categorical else "numbers", missing, decimal, yes_no, points, sizes=sizes
-        )
+        kind: Kind = "codes" if categorical else "numbers"
+        return Column(name, kind, missing, decimal, yes_no, points, sizes=sizes, codebook=cells.codebook)
     if not categorical:
         _refuse_stray_words(table, name, filled, words)
     check_categories(table, name, int(filled.sum()))
     commonest_last = sorted(zip(cells.counts, map(spelling.tidy, cells.levels.to_pylist()), strict=True))
     spellings = {} if as_written else {spelling.folded(word): word for _, word in commonest_last}
-    return Column(name, "words", missing, spellings=spellings)
+    return Column(name, "words", missing, spellings=spellings, codebook=cells.codebook)
 
 
 def check_categories(table: TextTable, name: str, count: int) -> None:
@@ -160,9 +177,18 @@ def _refuse_stray_words(table: TextTable, name: str, filled: Mask, words: Mask) 
     if not mostly_numbers and measured.sum() <= max(FEW_VALUES, filled.sum() / 2):
         return
     count = cells.counts[words].sum()
+    if spelling.matches(cells.levels.filter(words), CODE).all():
+        raise InputError(
+            f"{table.cite(name, words)} among numbers. Are these codes, such as diagnoses? If so, list the "
+            f"column under `categorical` (it has {filled.sum():,} different ones), or under `drop`.",
+            keys=["categorical", "drop"],
+        )
     start = (
         table.cite(name, words) + f", which is not a number (cells like it: {count:,} of {len(table):,}). "
     )
+    if words.sum() > 1:
+        listed = ", ".join(map(shown, cells.levels.filter(words)[:FEW_VALUES].to_pylist()))
+        start += f"They are {listed}{' and others' if words.sum() > FEW_VALUES else ''}. "
     if words[~np.isnan(cells.point_numbers) | ~np.isnan(cells.comma_numbers)].any():
         fix = "Write one decimal mark throughout the column, and check `decimal`."
         raise InputError(start + fix, keys=["decimal"])

@@ -3,13 +3,16 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode
 from typing import TextIO
 
 from hfsweep.data.findings import Finding
 from hfsweep.data.reading import limits
-from hfsweep.data.reading.layout import Row, build_table
+from hfsweep.data.reading.arff import arff_rows
+from hfsweep.data.reading.layout import Row, build_table, count_named
 from hfsweep.data.reading.table import TextTable
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Layout
@@ -19,6 +22,7 @@ DELIMITERS = [",", ";", "\t", "|", " "]
 # What spreadsheets save. With more to choose from, the few accents in a table are guessed worse.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
+WRAPPED = re.compile(r'"(?:[^"]|"")*+"\s*')  # a whole line in quotes
 SAMPLE_LINES = 60
 SAMPLE_CHARACTERS = 5_000
 
@@ -30,16 +34,21 @@ def read_delimited(path: Path, layout: Layout, wanted: Collection[str], usual: L
     try:
         with path.open(encoding=encoding) as file:
             lines = _lines(file, path.name)
-            head = list(islice(lines, SAMPLE_LINES))
-            delimiter = layout.delimiter or _detect_delimiter(head, usual.delimiter, wanted)
-            rows = _rows(chain(head, lines), delimiter, path.name)
-            found = layout.but(encoding=encoding, delimiter=delimiter)
-            table = build_table(rows, path.name, "line", found, wanted)
+            layout, guessed = layout.but(encoding=encoding), not layout.encoding
+            if path.suffix.lower() == ".arff":
+                rows = arff_rows(lines, path.name)
+                table = build_table(rows, path.name, "line", layout.but(header=1, decimal="."), wanted)
+                table = replace(table, layout=table.layout.but(header=None))
+            else:
+                head = list(islice(lines, SAMPLE_LINES))
+                delimiter = layout.delimiter or _detect_delimiter(head, usual.delimiter, wanted)
+                rows = _unwrapped(_rows(chain(head, lines), delimiter, path.name), delimiter)
+                table = build_table(rows, path.name, "line", layout.but(delimiter=delimiter), wanted)
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {encoding} text ({error}). Set `encoding`.", "encoding", keys=["encoding"]
         ) from None
-    if not layout.encoding and not encoding.startswith("utf"):
+    if guessed and not encoding.startswith("utf"):
         text = f"The file is not Unicode and was read as {encoding}. If accents look wrong, set `encoding`."
         table.findings.append(Finding("layout", None, text))
     return table
@@ -75,7 +84,8 @@ def _detect_encoding(path: Path, usual: str | None) -> str:
 def _detect_delimiter(head: list[str], usual: str | None, wanted: Collection[str]) -> str:
     from clevercsv import Detector
 
-    if usual and any(sum(name.strip('" \n') in wanted for name in line.split(usual)) > 1 for line in head):
+    head = [line.strip()[1:-1].replace('""', '"') if WRAPPED.fullmatch(line) else line for line in head]
+    if usual and any(count_named(line.replace('"', "").split(usual), wanted) > 1 for line in head):
         return usual
     # Padding that aligns columns would count as so many empty fields. Titles come first, so take the end.
     lines = [re.sub("[ \0]+", " ", line[:SAMPLE_CHARACTERS]).strip(" \n") for line in head if line.strip()]
@@ -90,9 +100,30 @@ def _lines(file: TextIO, source: str) -> Iterator[str]:
         yield line.removeprefix("\ufeff")
 
 
+def _unwrapped(rows: Iterator[Row], delimiter: str) -> Iterator[Row]:
+    """A spreadsheet that has opened a file as one column saves its lines in quotes: all of them, or some."""
+
+    def split(fields: list[str]) -> list[str]:
+        if len(fields) != 1 or "\n" in fields[0]:
+            return fields
+        return next(csv.reader(fields, delimiter=delimiter, skipinitialspace=True), fields)
+
+    head = list(islice(rows, SAMPLE_LINES))
+    width = mode([len(split(fields)) for _, fields in head if fields] or [0])
+    # Among plain lines, "1,5" is one number.
+    in_doubt = width <= 2 and any(len(split(fields)) == len(fields) for _, fields in head if fields)
+    all_wrapped = all(len(fields) <= 1 for _, fields in head)
+    for line, fields in chain(head, rows):
+        if len(fields) == 1 and not in_doubt and (len(inner := split(fields)) == width or all_wrapped):
+            fields = inner
+        yield line, fields
+
+
 def _rows(lines: Iterator[str], delimiter: str, source: str) -> Iterator[Row]:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    # No line is longer than this, so a field that is has swallowed the lines after an open quote.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LIMITS["characters in a line"]))
     # Strict, because otherwise a quote that is never closed swallows the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1

@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 
 from hfsweep.arrays import Floats
 from hfsweep.data.findings import Finding
-from hfsweep.data.reading import limits, spelling
-from hfsweep.data.reading.table import TextTable, shown
+from hfsweep.data.reading import limits, spelling, value_labels
+from hfsweep.data.reading.table import Codebook, TextTable, shown
 from hfsweep.errors import InputError
 from hfsweep.outcomes import Binary
 from hfsweep.spec.dataset import Value
@@ -46,7 +47,10 @@ def _labels(table: TextTable, target: str, missing: list[Value]) -> list[str]:
     limits.check("categories", len(cells.levels), f"{table.source}: the target {target!r}", fix)
     labels = spelling.canonical(cells.levels.to_pylist())
     # A dash is a label beside a plus, and otherwise a blank.
-    blanks = {*spelling.canonical(missing), *([] if "+" in labels else spelling.DASHES)}
+    blanks = {
+        *spelling.canonical(value_labels.spelled(missing, cells.codebook)),
+        *([] if "+" in labels else spelling.DASHES),
+    }
     return [
         "" if blank or label in blanks else label for label, blank in zip(labels, cells.blank(), strict=True)
     ]
@@ -71,12 +75,12 @@ def find_outcome(table: TextTable, target: str, positive: list[Value] | None, mi
         )
 
     if positive is not None:
-        chosen = spelling.canonical(positive)
+        chosen = spelling.canonical(value_labels.spelled(positive, cells.codebook))
         if absent := [given for given, label in zip(positive, chosen, strict=True) if label not in spelled]:
             raise InputError(f"{has}no label {absent[0]!r}. Its labels are {listed}.", "positive")
         if len(set(chosen)) in (0, len(spelled)):
             raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
-    elif not (chosen := Binary.plainly_positive(spelled)):
+    elif not (chosen := Binary.plainly_positive(spelled) or _coded_one(spelled, cells.codebook)):
         advice = _advice([spelled[label] for label in commonest])
         if len(counts) > 2:
             rarest = table.cite(target, np.array(labels) == commonest[-1])
@@ -88,6 +92,12 @@ def find_outcome(table: TextTable, target: str, positive: list[Value] | None, mi
         positive={label: text for label, text in spelled.items() if label in chosen},
         negative={label: text for label, text in spelled.items() if label not in chosen},
     )
+
+
+def _coded_one(labels: Collection[str], book: Codebook) -> list[str]:
+    """The label of code 1, if the codes are 0 and 1."""
+    no, yes = spelling.canonical(value_labels.spelled([0, 1], book))
+    return [yes] if set(labels) == {no, yes} else []
 
 
 def _advice(commonest: list[str]) -> str:

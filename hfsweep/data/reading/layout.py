@@ -14,11 +14,12 @@ from hfsweep.arrays import Codes
 from hfsweep.data.findings import Finding
 from hfsweep.data.reading import limits, spelling
 from hfsweep.data.reading.table import TextColumn, TextTable, shown
-from hfsweep.errors import InputError
+from hfsweep.errors import InputError, Problems
 from hfsweep.spec.dataset import Layout
 
 Row = tuple[int, list[str]]  # a line number, and the fields
 HEAD_ROWS = 50
+MISFITS = 20  # rows, from which the layout is in doubt and reading on is no use
 CELLS_AT_A_TIME = 200_000
 UNNAMED = "Unnamed: "  # as pandas calls such columns
 TOTALS = re.compile(r"((grand )?totals?|sum|summe|mean|average|gesamt)( ?\(.*\))?:?", re.IGNORECASE)
@@ -44,39 +45,46 @@ def build_table(
         findings.append(Finding("layout", None, text))
 
     if has_header:
-        names = column_names(fields, f"{source}, {unit} {line}")
+        names, repeated = column_names(fields)
     elif isinstance(layout.header, list):
-        names = column_names(layout.header, "`header`")
+        names, repeated = column_names(layout.header)
     else:
         width = max(_used_width(fields) for _, fields in head)
-        names = [f"column{number + 1}" for number in range(width)]
+        names, repeated = column_names(f"column{number + 1}" for number in range(width))
         text = f"There is no header, so the columns are column1 to {names[-1]}."
         findings.append(Finding("layout", None, text))
 
-    body = _fitted(chain(head[start + has_header :], body), names, f"{source}, {unit}")
+    body = _fitted(
+        chain(head[start + has_header :], body), names, f"{source}, {unit}", problems := Problems()
+    )
     lines, gathered = _gather(body, names, source)
     if not len(lines):
+        problems.stop()
         raise InputError(f"{source} has a header and no rows below it.")
     columns = {name: TextColumn.of(gathered.pop(name)) for name in names}
     margins = {name for name in names if name.startswith(UNNAMED) and columns[name].levels.tolist() == [""]}
     columns = {name: cells for name, cells in columns.items() if name not in margins}
     found = layout.but(header=line if has_header else layout.header or False)
-    return _without_footer(TextTable(columns, lines, source, unit, found, findings))
+    return _without_footer(TextTable(columns, lines, source, unit, found, findings, repeated, problems))
 
 
-def column_names(fields: Iterable[str], where: str) -> list[str]:
-    names = [spelling.tidy(field) or f"{UNNAMED}{position}" for position, field in enumerate(fields)]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
-            f"{where}: two columns are called {shown(twice[0])}. Rename one, or if this is not the header, "
-            "give the header's line as `header`.",
-            keys=["header"],
-        )
-    return names
+def column_names(fields: Iterable[str]) -> tuple[list[str], dict[str, str]]:
+    """A name for each column, and those columns that share one in the file. The later ones get a number."""
+    given = [spelling.tidy(field) or f"{UNNAMED}{position}" for position, field in enumerate(fields)]
+    counts, seen = Counter(given), Counter[str]()
+    names: dict[str, str] = {}
+    for name in given:
+        unique = name
+        while unique in names or (unique != name and unique in counts):
+            seen[name] += 1
+            unique = f"{name} ({seen[name] + 1})"
+        names[unique] = name
+    return list(names), {unique: name for unique, name in names.items() if counts[name] > 1}
 
 
-def names_any(fields: list[str], wanted: Collection[str]) -> bool:
-    return any(spelling.tidy(field) in wanted for field in fields)
+def count_named(fields: Iterable[str], wanted: Collection[str]) -> int:
+    """How many of the wanted names are among the fields, in any case."""
+    return len({spelling.tidy(field).casefold() for field in fields} & {name.casefold() for name in wanted})
 
 
 def _find_start(head: list[Row], layout: Layout, wanted: Collection[str]) -> tuple[int, bool]:
@@ -87,8 +95,9 @@ def _find_start(head: list[Row], layout: Layout, wanted: Collection[str]) -> tup
         return 0, True
     filled = [count_filled(fields) for _, fields in head]
     wide = [index for index, count in enumerate(filled) if count > np.median(filled) / 2]
-    if naming := [index for index in wide if names_any(head[index][1], wanted)]:
-        return naming[0], True
+    for index in wide:
+        if count_named(head[index][1], wanted):
+            return index, True
     # The wanted names are misspelled, or there is no header.
     first = max(wide[:5], key=lambda index: filled[index] >= np.median(filled))
     has_numbers = spelling.matches(
@@ -107,19 +116,25 @@ def _used_width(fields: list[str]) -> int:
     return max((index + 1 for index, field in enumerate(fields) if field.strip(spelling.PADDING)), default=0)
 
 
-def _fitted(rows: Iterable[Row], names: list[str], where: str) -> Iterator[Row]:
+def _fitted(rows: Iterable[Row], names: list[str], where: str, problems: Problems) -> Iterator[Row]:
     """Refuse a row whose values may stand under the wrong names. A lone field may be a footnote."""
     width = len(names)
     named = _used_width(["" if name.startswith(UNNAMED) else name for name in names])
     for line, fields in rows:
         if len(fields) != width:
             if 1 < len(fields) < named or _used_width(fields) > width:
-                raise InputError(
+                problem = (
                     f"{where} {line} has {len(fields):,} fields where the table has {width:,} columns: "
-                    f"{shown(' | '.join(fields))}. Give every row one field for each column, with quotes "
-                    "around a value that holds the delimiter; or set `delimiter` or `header`.",
-                    keys=["delimiter", "header"],
+                    f"{shown(' | '.join(fields))}."
                 )
+                fix = (
+                    " Give every row one field for each column, with quotes around a value that holds the "
+                    "delimiter; or set `delimiter` or `header`."
+                )
+                problems.append(InputError(problem + fix * (not problems), keys=["delimiter", "header"]))
+                if len(problems) == MISFITS:
+                    raise InputError(f"{problems[0]} Many other rows are like it.", keys=problems[0].keys)
+                continue
             fields = fields[:width] + [""] * (width - len(fields))
         yield line, fields
 

@@ -1,6 +1,7 @@
 """Read other rows (an external cohort, or new patients) with the types and labels of the development data."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -8,21 +9,33 @@ import pandas as pd
 from hfsweep.arrays import Mask
 from hfsweep.data.reading.columns import Column, read_columns
 from hfsweep.data.reading.table import TextTable
-from hfsweep.errors import InputError, nearest
+from hfsweep.errors import InputError, Problems, nearest
 
 LISTED = 8
 
 
 def read_features(
-    table: TextTable, columns: Sequence[Column], unnamed: Sequence[str], target: str
+    table: TextTable,
+    columns: Sequence[Column],
+    unnamed: Sequence[str],
+    target: str,
+    others: Iterable[str] = (),
 ) -> tuple[TextTable, pd.DataFrame]:
     """The table under the development data's names, and its predictors."""
-    table = with_columns(table, [column.name for column in columns], unnamed, target)
+    table = with_columns(table, [column.name for column in columns], unnamed, target, others)
     return table, read_columns(table, columns)
 
 
-def with_columns(table: TextTable, needed: Sequence[str], unnamed: Sequence[str], target: str) -> TextTable:
+def with_columns(
+    table: TextTable, needed: Sequence[str], unnamed: Sequence[str], target: str, others: Iterable[str]
+) -> TextTable:
     """The table under the development data's column names, or a message that lists those it lacks."""
+    table = _renamed(table, {*needed, *others, target})
+    problems = Problems(table.problems)
+    for name in needed:
+        with problems.noted():
+            table.refuse_repeated(name)
+    problems.stop()
     if table.layout.header is False or (unnamed and not table.columns.keys() & set(needed)):
         # Without a header only the order tells the columns apart, and new rows may lack the target.
         for names in (unnamed, [name for name in unnamed if name != target]):
@@ -45,6 +58,16 @@ def with_columns(table: TextTable, needed: Sequence[str], unnamed: Sequence[str]
             "Add them, with empty cells where a value is unknown."
         )
     return table
+
+
+def _renamed(table: TextTable, names: set[str]) -> TextTable:
+    """A column in another letter case counts if it can stand for only one of the names."""
+    found = table.namesakes(names - table.columns.keys())
+    claims = Counter(found.values())
+    new = {column: name for name, column in found.items() if claims[column] == 1 and column not in names}
+    columns = {new.get(name, name): cells for name, cells in table.columns.items()}
+    repeated = {new.get(name, name): shared for name, shared in table.repeated.items()}
+    return replace(table, columns=columns, repeated=repeated)
 
 
 def unfamiliar(features: pd.DataFrame, known: pd.DataFrame) -> Iterator[tuple[str, Mask]]:

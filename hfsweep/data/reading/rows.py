@@ -1,5 +1,6 @@
 """Choose the rows: those with a label that pass `where` and `distinct`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import patterns
-from hfsweep.data.reading import spelling
+from hfsweep.data.reading import spelling, value_labels
 from hfsweep.data.reading.columns import infer
 from hfsweep.data.reading.labels import read_target
 from hfsweep.data.reading.table import TextTable
@@ -41,8 +42,8 @@ def labelled(table: TextTable, outcome: Binary, spec: DatasetSpec) -> Rows:
     return rows.only(~np.isnan(label), "a blank label")
 
 
-def filtered(rows: Rows, spec: DatasetSpec) -> Rows:
-    for name, condition in spec.where.items():
+def filtered(rows: Rows, where: Mapping[str, Condition], spec: DatasetSpec) -> Rows:
+    for name, condition in where.items():
         rows = rows.only(_passes(rows.table, name, condition, spec), f"`where` on {name}")
     return rows
 
@@ -50,7 +51,8 @@ def filtered(rows: Rows, spec: DatasetSpec) -> Rows:
 def _passes(table: TextTable, name: str, condition: Condition, spec: DatasetSpec) -> Mask:
     cells, missing = table[name], spec.missing_codes(name)
     if isinstance(condition, list):
-        labels, wanted = spelling.canonical(cells.levels.to_pylist()), spelling.canonical(condition)
+        labels = spelling.canonical(cells.levels.to_pylist())
+        wanted = spelling.canonical(value_labels.spelled(condition, cells.codebook))
         if absent := [given for given, label in zip(condition, wanted, strict=True) if label not in labels]:
             problem = unknown("value", absent[0], cells.levels[:1000].to_pylist())
             raise InputError(f"{table.source}, column {name!r}: {problem}", "where", name)

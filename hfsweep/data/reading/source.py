@@ -9,9 +9,13 @@ import pandas as pd
 from hfsweep.data.catalogue import CATALOGUE
 from hfsweep.data.reading.files import read_file, read_frame
 from hfsweep.data.reading.table import TextTable
-from hfsweep.errors import InputError, unknown
-from hfsweep.spec.dataset import DatasetSpec
+from hfsweep.errors import InputError, Problems, unknown
+from hfsweep.spec.dataset import DatasetSpec, Group
+from hfsweep.spec.grid import under
 from hfsweep.spec.paths import located
+
+LISTS = ("predictors", "drop", "use", "categorical", "numeric", "outcome_columns", "subgroups")
+MAY_NAME_THE_TARGET = ("target", "missing", "where", "categorical", "numeric")
 
 
 def with_defaults(spec: DatasetSpec) -> DatasetSpec:
@@ -25,7 +29,7 @@ def with_defaults(spec: DatasetSpec) -> DatasetSpec:
     return DatasetSpec.model_validate(CATALOGUE[spec.name].settings | given)
 
 
-def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]) -> TextTable:
+def read_table(spec: DatasetSpec, target: str, folder: Path) -> TextTable:
     if spec.frame is not None:
         table = read_frame(spec.frame, spec.decimal)
     elif spec.path is not None:
@@ -37,32 +41,73 @@ def read_table(spec: DatasetSpec, target: str, folder: Path, keep: Sequence[str]
     if len(table.columns) == 1:
         problem = f"{table.source} was read as a single column."
         raise InputError(f"{problem} If it has more, set `delimiter`.", keys=["delimiter"])
-    for key, name in [*_named_columns(spec, target), *(("validation", name) for name in keep)]:
-        at = [] if key == "validation" else [key]
-        if name not in table.columns:
-            headerless = (
-                f" No header was found, so the columns are column1 to column{len(table.columns)}; "
-                "if there is one, give its line as `header`."
-            )
-            hint = headerless if table.layout.header is False and spec.header is None else ""
-            problem = f"{table.source}: `{key}` names an " + unknown("column", name, table.columns)
-            raise InputError(problem + hint, *at, keys=["header"] if hint else [])
-        if name == target and key not in ("target", "missing", "where", "categorical"):
-            raise InputError(f"`{key}` names the target, {name!r}. Name another column.", *at)
-    if both := set(spec.use) & {*spec.drop, spec.id, spec.stated_group and spec.stated_group.column}:
-        raise InputError(
-            f"{both.pop()!r} is under `use` and also under `drop`, `id` or `group`. Choose one.", "use"
-        )
     return table
 
 
-def _named_columns(spec: DatasetSpec, target: str) -> Iterator[tuple[str, str]]:
-    yield "target", target
+def with_own_names(spec: DatasetSpec, table: TextTable, keep: Sequence[str]) -> tuple[DatasetSpec, list[str]]:
+    """The settings and `keep` with each column named as the table has it, whatever case or label they use."""
+    named = [*_named_columns(spec), *(("validation", name) for name in keep)]
+    own = table.namesakes((name for _, name in named), by_title=True)
+    problems = Problems()
+    for key, name in named:
+        at = [] if key == "validation" else [key]
+        with problems.noted(), under(*at):
+            if name not in own:
+                raise _no_column(table, key, name, spec)
+            if own[name] == own.get(spec.target or "") and key not in MAY_NAME_THE_TARGET:
+                raise InputError(f"`{key}` names the target, {name!r}. Name another column.")
+            if key not in ("drop", "missing"):
+                table.refuse_repeated(own[name])
+    if problems:
+        Problems([*table.problems, *problems]).stop()
+
+    group = spec.stated_group
+    lists = {key: [own[name] for name in names] for key in LISTS if (names := getattr(spec, key))}
+    lists["drop"] = [
+        name for name in table.columns if table.repeated.get(name, name) in lists.get("drop", ())
+    ]
+    if isinstance(spec.missing, dict):
+        spec = spec.but(missing={own[name]: codes for name, codes in spec.missing.items()})
+    spec = spec.but(
+        **lists,
+        target=own[spec.target or ""],
+        id=spec.id and own[spec.id],
+        group=Group(column=own[group.column], pattern=group.pattern) if group else spec.group,
+        where={own[name]: condition for name, condition in spec.where.items()},
+    )
+    _refuse_contradictions(spec)
+    return spec, [own[name] for name in keep]
+
+
+def _named_columns(spec: DatasetSpec) -> Iterator[tuple[str, str]]:
+    yield "target", spec.target or ""
     if spec.id:
         yield "id", spec.id
     if spec.stated_group:
         yield "group", spec.stated_group.column
-    for key in ("drop", "use", "categorical", "outcome_columns", "subgroups", "where"):
+    for key in (*LISTS, "where"):
         yield from ((key, name) for name in getattr(spec, key) or ())
     if isinstance(spec.missing, dict):
         yield from (("missing", name) for name in spec.missing)
+
+
+def _no_column(table: TextTable, key: str, name: str, spec: DatasetSpec) -> InputError:
+    problem = f"{table.source}: `{key}` names an " + unknown("column", name, table.columns)
+    if table.layout.header is not False or spec.header is not None:
+        return InputError(problem)
+    return InputError(
+        f"{problem} No header was found, so the columns are column1 to column{len(table.columns)}; "
+        "if there is one, give its line as `header`.",
+        keys=["header"],
+    )
+
+
+def _refuse_contradictions(spec: DatasetSpec) -> None:
+    no_predictors = {*spec.drop, spec.id, spec.stated_group and spec.stated_group.column}
+    for key, others, titles in (
+        ("use", no_predictors, "`drop`, `id` or `group`"),
+        ("predictors", no_predictors, "`drop`, `id` or `group`"),
+        ("numeric", set(spec.categorical), "`categorical`"),
+    ):
+        if both := [name for name in getattr(spec, key) or () if name in others]:
+            raise InputError(f"{both[0]!r} is under `{key}` and also under {titles}. Choose one.", key)

@@ -1,6 +1,6 @@
 """What every format is read into: named columns of text, and where each row stood."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -13,9 +13,21 @@ from hfsweep.arrays import Codes, Floats, Mask
 from hfsweep.data.findings import Finding
 from hfsweep.data.reading import spelling
 from hfsweep.data.reading.spelling import Text
+from hfsweep.errors import InputError
 from hfsweep.spec.dataset import Layout
 
 SHOWN_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """What a statistics package's file says about a column."""
+
+    title: str = ""  # the column's label
+    labels: dict[str, str] = field(default_factory=dict)  # by code
+    unknown: list[str] = field(default_factory=list)  # codes that mean missing, and their labels
+    unknown_ranges: list[tuple[float, float]] = field(default_factory=list)
+    applied: bool = False  # whether the labels stand in for the codes
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class TextColumn:
     levels: Text
     codes: Codes
     typed: bool = False  # the format stored numbers as numbers, so their decimal mark is not in doubt
+    codebook: Codebook = field(default_factory=Codebook)
 
     @classmethod
     def of(cls, text: Text, typed: bool = False) -> Self:
@@ -32,6 +45,11 @@ class TextColumn:
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         return cls(encoded.dictionary, np.asarray(encoded.indices), typed)
+
+    def respelled(self, levels: Iterable[str]) -> Self:
+        """With another text for each level. Those that are now equal become one."""
+        merged = self.of(pa.array(levels, pa.string()))
+        return replace(self, levels=merged.levels, codes=merged.codes[self.codes])
 
     def take(self, rows: Mask) -> Self:
         codes = self.codes[rows]
@@ -80,6 +98,8 @@ class TextTable:
     unit: str = "line"  # what `lines` counts
     layout: Layout = field(default_factory=Layout)  # as given or found; `decimal` only as given
     findings: list[Finding] = field(default_factory=list)
+    repeated: dict[str, str] = field(default_factory=dict)  # columns that share a name, and that name
+    problems: list[InputError] = field(default_factory=list)  # rows that could not be read, and are absent
 
     def __getitem__(self, name: str) -> TextColumn:
         return self.columns[name]
@@ -92,6 +112,32 @@ class TextTable:
             return self
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows])
+
+    def with_cells(self, columns: Mapping[str, TextColumn]) -> Self:
+        return replace(self, columns={**self.columns, **columns}) if columns else self
+
+    def namesakes(self, names: Iterable[str], by_title: bool = False) -> dict[str, str]:
+        """For each name its column: the one so called, or else the only one that is in another case."""
+        spellings: dict[str, list[str]] = {}
+        titles: dict[str, list[str]] = {}
+        for name, cells in self.columns.items():
+            spellings.setdefault(name.casefold(), []).append(name)
+            if by_title and cells.codebook.title:
+                titles.setdefault(cells.codebook.title.casefold(), []).append(name)
+        found = {}
+        for name in names:
+            key = spelling.tidy(name).casefold()
+            choices = [name] if name in self.columns else spellings.get(key) or titles.get(key, [])
+            if len(choices) == 1:
+                found[name] = choices[0]
+        return found
+
+    def refuse_repeated(self, name: str, fix: str = "", *keys: str) -> None:
+        """For a column that is used."""
+        if name in self.repeated:
+            line = f", {self.unit} {self.layout.header}" if type(self.layout.header) is int else ""
+            problem = f"{self.source}{line}: two columns are called {shown(self.repeated[name])}."
+            raise InputError(f"{problem} Rename one{fix}.", keys=keys)
 
     @cached_property
     def evident_decimals(self) -> set[str]:

@@ -74,11 +74,13 @@ def outcome_text(card: dict[str, Any], side: str) -> str:
 
 
 def _columns(card: dict[str, Any]) -> Table:
+    labelled = any(column.get("label") for column in card["columns"])
     return Table(
         f"The columns of {card['name']}.",
         [
             {
                 "Column": column["name"],
+                **({"Label": column["label"] or ""} if labelled else {}),
                 "Kind": column["kind"],
                 "Role": column["role"],
                 "Distinct values": whole(column["distinct"]),
