@@ -68,6 +68,8 @@ def _reader(path: Path, encoding: str | None) -> Callable[..., Any]:
 def _within_limits(read: Callable[..., Any], path: Path) -> tuple[pd.DataFrame, Any]:
     """Not every file says how many rows it has, so at most one too many is read."""
     about = read(metadataonly=True)[1]
+    if not all(about.column_names):
+        raise ValueError("a column has no name")
     columns = max(about.number_columns, 1)
     # Long text is mostly padding, which is not kept.
     width = max(sum(min(size, 255) for size in about.variable_storage_width.values()), 1)
