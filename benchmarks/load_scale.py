@@ -1,4 +1,4 @@
-"""CPU time and peak memory of `hfsweep plan` on a mixed-type file, by its number of rows.
+"""CPU time and peak memory of `hfsweep plan` on long files, a wide one and a workbook with a stray cell.
 
 python benchmarks/load_scale.py [ROWS ...]
 """
@@ -7,12 +7,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-SWEEP = "datasets: [{path: rows.csv, target: died}]\nlearners: [logistic, lightgbm]\nseeds: 1\n"
+SWEEP = "datasets: [{path: FILE, target: died}]\nlearners: [logistic, lightgbm]\nseeds: 1\n"
 BLOCK = 10_000
 
 
@@ -41,27 +43,47 @@ def block(start: int, rows: int) -> pd.DataFrame:
     )
 
 
-def measure(rows: int) -> str:
+def long(rows: int, folder: Path) -> Path:
+    # In blocks, because a child's peak memory starts from its parent's.
+    for start in range(0, rows, BLOCK):
+        block(start, min(BLOCK, rows - start)).to_csv(
+            folder / "rows.csv", mode="a", header=not start, index=False, na_rep="NA"
+        )
+    return folder / "rows.csv"
+
+
+def wide(folder: Path) -> Path:
+    random = np.random.default_rng(0)
+    genes = pd.DataFrame(random.normal(size=(200, 5_000)).round(3)).add_prefix("gene")
+    genes.join(pd.Series(random.integers(2, size=200), name="died")).to_csv(folder / "wide.csv", index=False)
+    return folder / "wide.csv"
+
+
+def stray(folder: Path) -> Path:
+    with pd.ExcelWriter(folder / "stray.xlsx") as writer:
+        block(0, 200).to_excel(writer, index=False)
+        writer.sheets["Sheet1"]["CQ1000000"] = "x"
+    return folder / "stray.xlsx"
+
+
+def measure(title: str, write: Callable[[Path], Path]) -> str:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "sweep.yaml").write_text(SWEEP)
-        # In blocks, because a child's peak memory starts from its parent's.
-        for start in range(0, rows, BLOCK):
-            block(start, min(BLOCK, rows - start)).to_csv(
-                folder / "rows.csv", mode="a", header=not start, index=False, na_rep="NA"
-            )
+        file = write(folder := Path(name))
+        (folder / "sweep.yaml").write_text(SWEEP.replace("FILE", file.name))
         command = [sys.executable, "-m", "hfsweep", "plan", "sweep.yaml"]
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise SystemExit(f"`hfsweep plan` ended with status {process.returncode}")
-        megabytes = (folder / "rows.csv").stat().st_size / 1e6
+        megabytes = file.stat().st_size / 1e6
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return f"| {rows:,} | {megabytes:,.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {peak:,.0f} |"
+    return f"| {title} | {megabytes:,.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {peak:,.0f} |"
 
 
 if __name__ == "__main__":
-    print("| Rows | File, MB | CPU seconds | Peak memory, MB |\n|--:|--:|--:|--:|")
+    print("| Table | File, MB | CPU seconds | Peak memory, MB |\n|---|--:|--:|--:|")
     for count in map(int, sys.argv[1:] or (1_000, 100_000, 1_000_000)):
-        print(measure(count), flush=True)
+        print(measure(f"{count:,} rows", partial(long, count)), flush=True)
+    print(measure("200 rows of 5,000 numbers", wide))
+    print(measure("200 rows in a workbook, with a stray cell at CQ1000000", stray))

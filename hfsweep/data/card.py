@@ -1,13 +1,14 @@
 """The parts of the data card that describe columns. The card is shared, so it shows no patient's row."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hfsweep.arrays import Codes
+from hfsweep.arrays import Codes, Floats
 from hfsweep.data.reading.table import TextColumn
-from hfsweep.data.subgroups import Series, bands, levels
+from hfsweep.data.subgroups import Series, band_labels, levels
 from hfsweep.spec.dataset import Value
 
 SMALLEST_COUNT = 10
@@ -17,8 +18,8 @@ CORRELATED_ROWS = 100_000
 
 
 def describe_column(name: str, role: str, values: Series, y: Codes) -> dict[str, Any]:
-    distinct = values.nunique()
-    entry = _entry(name, role, values.dtype == "float64", int(values.isna().sum()), distinct)
+    missing, distinct = int(pd.isna(values.array).sum()), values.nunique()
+    entry = _entry(name, role, values.dtype == "float64", missing, distinct)
     return entry | {"distribution": _distribution(values, distinct, y)}
 
 
@@ -44,7 +45,7 @@ def _distribution(values: Series, distinct: int, y: Codes) -> dict[str, list[Any
     elif distinct <= BARS and _safe(counts := _count(coded := levels(values), y)).all():
         labels = coded.cat.categories.tolist()
     else:
-        labels, counts = _pool_bands(values, y)
+        labels, counts = _pool_bands(values.to_numpy(), y)
     if len(labels) < 2 or not _safe(counts).all():
         return None
     return {"labels": labels, "negative": counts[:, 0].tolist(), "positive": counts[:, 1].tolist()}
@@ -71,8 +72,12 @@ def _pool_categories(labels: list[str], counts: Codes) -> tuple[list[str], Codes
     return [*(labels[index] for index in shown), "(others)"], np.vstack([counts[shown], rest])
 
 
-def _pool_bands(values: Series, y: Codes) -> tuple[list[str], Codes]:
-    low, high = np.nanquantile(values, [0.02, 0.98])
+def _pool_bands(values: Floats, y: Codes) -> tuple[list[str], Codes]:
+    filled = ~np.isnan(values)
+    values, y = values[filled], y[filled]
+    if not len(values):
+        return [], np.zeros((0, 2), dtype=np.int64)
+    low, high = np.quantile(values, [0.02, 0.98])
     if high - low < 1e-300:
         return [], np.zeros((0, 2), dtype=np.int64)
     digits = int(-np.floor(np.log10((high - low) / BARS)))
@@ -80,17 +85,17 @@ def _pool_bands(values: Series, y: Codes) -> tuple[list[str], Codes]:
         size * 10.0**-digits for size in (1, 2, 5, 10, 20) if size * 10.0**-digits * BARS >= high - low
     )
     edges = sorted({round(float(n * step), digits) for n in np.floor(low / step) + np.arange(1, BARS + 1)})
-    below = _count(bands(values, edges), y).cumsum(axis=0)
-    kept, passed = [], np.zeros(2, dtype=np.int64)
-    for edge, count in zip(edges, below, strict=False):
-        sides = np.array([count - passed, below[-1] - count])
-        if _safe(sides).all() and sides.any(axis=1).all():
+    cells = 2 * np.searchsorted(edges, values, side="right") + y
+    *below, total = np.bincount(cells, minlength=2 * len(edges) + 2).reshape(-1, 2).cumsum(axis=0).tolist()
+    kept, passed = [], [[0, 0]]
+    for edge, count in zip(edges, below, strict=True):
+        sides = [
+            [b - a for a, b in zip(*ends, strict=True)] for ends in ((passed[-1], count), (count, total))
+        ]
+        if all(any(side) and not any(0 < rows < SMALLEST_COUNT for rows in side) for side in sides):
             kept.append(edge)
-            passed = count
-    if not kept:
-        return [], np.zeros((0, 2), dtype=np.int64)
-    banded = bands(values, kept)
-    return banded.cat.categories.tolist(), _count(banded, y)
+            passed.append(count)
+    return band_labels(kept) if kept else [], np.diff([*passed, total], axis=0)
 
 
 def parameters(columns: list[dict[str, Any]]) -> int:
@@ -101,8 +106,8 @@ def parameters(columns: list[dict[str, Any]]) -> int:
 
 def correlation(features: pd.DataFrame) -> dict[str, Any]:
     """Pearson's r between the first numeric and two-valued predictors; null where few rows have both."""
-    usable = [name for name in features if features[name].dtype == "float64" or features[name].nunique() == 2]
-    sample = features[usable[:CORRELATED_COLUMNS]].iloc[:: 1 + len(features) // CORRELATED_ROWS]
+    usable = (name for name, values in features.items() if values.dtype == "float64" or values.nunique() == 2)
+    sample = features[list(islice(usable, CORRELATED_COLUMNS))].iloc[:: 1 + len(features) // CORRELATED_ROWS]
     for name in sample.select_dtypes("category"):
         sample[name] = sample[name].cat.codes.where(sample[name].notna())
     matrix = sample.corr(min_periods=SMALLEST_COUNT).round(3).to_numpy().tolist()

@@ -14,6 +14,8 @@ def patterns(frame: pd.DataFrame) -> Codes:
     for name in frame:
         column, levels = pd.factorize(frame[name], use_na_sentinel=False)
         codes = pd.factorize(codes * len(levels) + column)[0]
+        if len(codes) and codes[-1] == len(codes) - 1:  # Every row differs already.
+            break
     return codes
 
 

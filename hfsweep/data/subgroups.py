@@ -40,12 +40,14 @@ def subgroup(name: str, values: Series) -> Series:
 
 
 def bands(values: Series, edges: list[float]) -> Series:
-    """Open at both ends, so that the labels show nobody's value."""
-    ends = [spelling.written(edge) for edge in edges]
-    between = [f"{low} to <{high}" for low, high in pairwise(ends)]
-    labels = [f"<{ends[0]}", *between, f"≥{ends[-1]}"]
     codes = np.where(values.isna(), -1, np.searchsorted(edges, values, side="right"))
-    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels)), index=values.index)
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(band_labels(edges))), index=values.index)
+
+
+def band_labels(edges: list[float]) -> list[str]:
+    """Open at both ends, so that they show nobody's value."""
+    ends = [spelling.written(edge) for edge in edges]
+    return [f"<{ends[0]}", *(f"{low} to <{high}" for low, high in pairwise(ends)), f"≥{ends[-1]}"]
 
 
 def levels(values: Series) -> Series:

@@ -80,6 +80,8 @@ class Column:
 
     def _refuse_two_scales(self, table: TextTable, values: Floats) -> None:
         has_sign = _has_percent_sign(table[self.name])
+        if not has_sign.any() and np.isnan(self.sizes.percent):
+            return
         here, sized = Sizes.of(values, has_sign), np.abs(values) > 0
         if here.are_fractions_beside(here):
             offending, others = ~has_sign, "other cells have percentages"
@@ -131,7 +133,10 @@ def check_categories(table: TextTable, name: str, count: int) -> None:
 
 
 def _blank_among_numbers(cells: TextColumn, missing: list[Value], decimal: str) -> Mask:
-    return cells.blank(missing, decimal) | spelling.among(cells.levels, spelling.DASHES)
+    blank = cells.blank(missing, decimal)
+    if np.isnan(cells.numbers(decimal)[~blank]).any():
+        blank |= spelling.among(cells.levels, spelling.DASHES)
+    return blank
 
 
 def _has_percent_sign(cells: TextColumn) -> Mask:

@@ -36,7 +36,9 @@ def _number_pattern(decimal: str) -> str:
 
 
 NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
-PLAIN_NUMBER = {".": r"-?[0-9]+(\.[0-9]+)?", ",": "-?[0-9]+"}
+# What most numbers look like. These patterns are many times quicker to set up than the full ones.
+PLAIN = r"-?[0-9]+(\.[0-9]+)?"
+PLAIN_WITH_POINTS = r"-?([0-9]+|[1-9][0-9]{0,2}\.[0-9]{3})"
 
 
 def matches(text: Text, pattern: str) -> Mask:
@@ -50,12 +52,17 @@ def among(text: Text, words: Iterable[str]) -> Mask:
 
 def numbers(text: Text, decimal: str = ".") -> Floats:
     """NaN where a value is no number under this decimal mark."""
-    valid = matches(text, PLAIN_NUMBER[decimal])
-    if not valid.all():
+    valid = matches(text, PLAIN)
+    if not valid.all() and matches(text.filter(~valid), "(?is).*([0-9∞]|inf).*").any():
         valid = matches(text, NUMBER[decimal])
         text = pc.replace_substring_regex(text.filter(valid), f"[{_THOUSANDS[decimal]}%$€£+]", "")
         for old, new in ((",", "."), ("−", "-"), ("∞", "inf")):
             text = pc.replace_substring(text, old, new)
+    elif decimal == ",":
+        valid = matches(text, PLAIN_WITH_POINTS)
+        text = pc.replace_substring(text.filter(valid), ".", "")
+    else:
+        text = text.filter(valid)
     values = np.full(len(valid), np.nan)
     values[valid] = np.asarray(text.cast(pa.float64())) + 0.0  # adding zero turns -0.0 into 0.0
     return values

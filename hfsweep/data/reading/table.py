@@ -80,11 +80,15 @@ class TextColumn:
 
     def blank(self, missing: Sequence[object] = (), decimal: str = ".") -> Mask:
         """Which levels are a usual mark for a missing value, or one of the user's own codes."""
+        if not missing:
+            return self._usual_blanks.copy()
         codes = [str(code).strip().lower() for code in missing]
-        blank = spelling.among(self.levels, [*spelling.BLANKS, *codes])
-        if codes:
-            blank |= np.isin(self.numbers(decimal), spelling.numbers(pa.array(codes)))
-        return blank
+        is_code = np.isin(self.numbers(decimal), spelling.numbers(pa.array(codes)))
+        return self._usual_blanks | is_code | spelling.among(self.levels, codes)
+
+    @cached_property
+    def _usual_blanks(self) -> Mask:
+        return spelling.among(self.levels, spelling.BLANKS)
 
     def text(self) -> Text:
         return self.levels.take(self.codes)

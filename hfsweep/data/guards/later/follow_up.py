@@ -70,6 +70,11 @@ def _piled_up(column: Examined) -> Iterator[Evidence]:
         end = lasting[int(0.98 * len(lasting))] if len(lasting) else 0
         if end <= 0 or ended.searchsorted(end / 2) - ended.searchsorted(0) < len(ended) / 4:
             continue
+        # No pile is larger than the widest end.
+        if len(lasting) - lasting.searchsorted((1 - max(ENDS)) * end) < max(
+            FEWEST_SHOWN, SMALLEST * len(lasting)
+        ):
+            continue
         for width, granted in ENDS.items():
             cuts = [(0.8 - width) * end, (1 - width) * end, np.inf]
             (near, piled), (ended_near, late) = (
