@@ -3,8 +3,9 @@ import io
 from data_files import load_frame, ward
 from rich.console import Console
 
+from hfsweep.cli.cards import print_cards
 from hfsweep.data import load
-from hfsweep.data.describe import column_summary, print_cards
+from hfsweep.data.describe import column_summary
 from hfsweep.spec.dataset import DatasetSpec
 
 
