@@ -60,7 +60,7 @@ def predict_file(
     known = features_of(chosen, data)
     columns = [data.columns[name] for name in known.columns]
     names = [column["name"] for column in data.card["columns"]]
-    with hinted(Layout.model_fields, "With `predict`, use {}."):
+    with hinted(Layout.model_fields, "For `predict`, that is the option {}."):
         table = read_file(file, layout, data.columns, data.layout)
         table, features = read_features(table, columns, data.unnamed, data.outcome.target, names)
     if features.isna().all(axis=None):
