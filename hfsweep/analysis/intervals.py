@@ -101,7 +101,7 @@ def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> dict[str,
     return {
         name: min(ranked_by_class) if metric.takes == "ranks" else sizes.get(metric.rests_on, rarer)
         for name, metric in METRICS.items()
-    }
+    } | {"npv": everyone - called}
 
 
 def _is_ranked(cell: HeldOut) -> Array:

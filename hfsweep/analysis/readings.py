@@ -12,7 +12,7 @@ from hfsweep.outcomes.metrics import COUNT_METRICS, count_metrics
 
 Extent = tuple[Array, Array]
 
-PER_CLASS = ("precision", "recall", "specificity", "f1")
+PER_CLASS = ("precision", "recall", "specificity", "npv", "f1")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Reading:
         return f"with {self.average} averaging"
 
     def metrics(self, counts: Counts) -> dict[str, Array]:
-        """As scikit-learn's `pos_label` and `average` give them. Specificity is never averaged."""
+        """As scikit-learn's `pos_label` and `average` give them. Specificity and NPV are not averaged."""
         one, other = count_metrics(*counts), count_metrics(*counts[::-1])
         share = ratio(counts[0] + counts[2], sum(counts))
         averaged = {name: self._combine(one, other, name, share) for name in ("precision", "recall", "f1")}
@@ -57,10 +57,11 @@ class Reading:
             for name in PER_CLASS
         }
         if self.average != "binary":
-            # Papers also take F1 from the averaged precision and recall, and specificity from one class.
+            # Papers also take F1 from the averaged precision and recall.
             (precision,), (recall,) = forms["precision"], forms["recall"]
             forms["f1"].append(ratio(2 * precision * recall, precision + recall))
-            forms["specificity"] += [one["specificity"], other["specificity"]]
+            for name in ("specificity", "npv"):  # And these from one class.
+                forms[name] += [one[name], other[name]]
         balanced = (one["recall"] + other["recall"]) / 2
         return forms | {"accuracy": [one["accuracy"]], "mcc": [one["mcc"]], "balanced_accuracy": [balanced]}
 

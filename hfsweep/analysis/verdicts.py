@@ -265,7 +265,7 @@ class _Case:
             return False
         is_accuracy = metric == "recall" and self.reading.average in ("weighted", "micro")
         same = abs(self.rerun.prevalence - self.leak_free.prevalence) <= PREVALENCE_CHANGE
-        return (is_accuracy or metric in ("accuracy", "precision", "f1")) and not same
+        return (is_accuracy or metric in ("accuracy", "precision", "npv", "f1")) and not same
 
 
 def _verdict(condition: bool) -> str:

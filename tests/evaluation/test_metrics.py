@@ -3,13 +3,17 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_val_score
 
+from hfsweep.analysis.bootstrap import Bootstrap
+from hfsweep.analysis.intervals import intervals
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
 from hfsweep.outcomes.metrics import METRICS, cell_metrics, one_metric
@@ -29,6 +33,7 @@ def reference(y, predicted, score, weight=None):
             "balanced_accuracy": metrics.balanced_accuracy_score(y, predicted, **w),
             "precision": metrics.precision_score(y, predicted, **w),
             "recall": metrics.recall_score(y, predicted, **w),
+            "npv": metrics.precision_score(y, predicted, pos_label=0, **w),
             "specificity": metrics.recall_score(y, predicted, pos_label=0, **w),
             "f1": metrics.f1_score(y, predicted, **w),
             "kappa": metrics.cohen_kappa_score(y, predicted, labels=[0, 1], **w),
@@ -118,3 +123,11 @@ def test_guessing_on_tiny_folds_scores_a_half_or_nothing():
         prevalence = np.array([y[fold != own].mean() for own in fold])
         found = over_folds(y, prevalence, fold)
         assert [found[name] for name in RANKINGS] == pytest.approx([auc, np.nan], nan_ok=True)
+
+
+def test_a_perfect_npv_is_only_as_sure_as_the_cleared_patients_make_it():
+    y, predicted = np.repeat([0, 1], 100), np.repeat([0, 1], [6, 194])
+    cell = HeldOut(0, "margin", np.arange(200), np.zeros(200, int), y, predicted, 1.0 * predicted, False)
+    rows = pd.DataFrame({"row": cell.row, "group": cell.row})
+    wilson = binomtest(6, 6).proportion_ci(method="wilson")
+    assert intervals([cell], Bootstrap(rows), fixed_model=True)["npv"] == pytest.approx((1, wilson.low, 1))

@@ -39,6 +39,7 @@ def by_scikit_learn(matrix, reading):
         "precision": precision,
         "recall": recall,
         "specificity": metrics.recall_score(y, predicted, pos_label=1 - label, **weights),
+        "npv": metrics.precision_score(y, predicted, pos_label=1 - label, zero_division=0, **weights),
         "f1": f1,
         "kappa": metrics.cohen_kappa_score(y, predicted, **weights),
         "mcc": metrics.matthews_corrcoef(y, predicted, **weights),
@@ -147,6 +148,14 @@ def test_the_nearest_matrix_blames_the_one_wrong_figure(positives):
     verdict, match = possible(figures | {"precision": "0.7587"}, 363, positives)
     assert (verdict, match.tp, match.fp, match.fn, match.tn) == ("no", 121, 33, 19, 190)
     assert match.misses == pytest.approx({"precision": 0.7587 - 121 / 154})
+
+
+def test_predictive_values_must_agree_with_sensitivity_and_specificity():
+    figures = printed((121, 33, 19, 190), names=("recall", "specificity", "precision", "npv"))
+    assert possible(figures, 363)[0] == "yes"
+    verdict, match = possible(figures | {"npv": "0.9591"}, 363, 140)
+    assert verdict == "no"
+    assert match.misses == pytest.approx({"npv": 0.9591 - 190 / 209})
 
 
 def test_a_large_test_set_is_decided_in_little_memory():

@@ -20,7 +20,7 @@ def claim(**keys):
     [
         *[(name, "recall") for name in ("sensitivity", "Sensitivity", "TPR")],
         *[(name, "roc_auc") for name in ("AUC", "auroc", "c_statistic", "C-statistic", "ROC AUC")],
-        *[("PPV", "precision"), ("tnr", "specificity"), ("F1", "f1")],
+        *[("PPV", "precision"), ("tnr", "specificity"), ("F1", "f1"), ("NPV", "npv")],
     ],
 )
 def test_another_name_makes_the_same_plan(written, usual):

@@ -33,6 +33,7 @@ TERMS = {
     "Recall": "Sensitivity: the share of positive patients who are found.",
     "Specificity": "The share of negative patients who are cleared.",
     "Precision": "Positive predictive value: the share of those called positive who are so.",
+    "NPV": "Negative predictive value: the share of those called negative who are so.",
     "F1": "The harmonic mean of precision and recall.",
     "Brier score": "The mean squared error of the predicted risks. Lower is better.",
     "Baseline": "A model without features, which gives everybody the same risk and the commoner class.",
