@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from hfsweep.analysis.changes import Comparison
     from hfsweep.plan import Plan
+    from hfsweep.plan.candidates import Candidate
     from hfsweep.plan.starter import Starter
     from hfsweep.runs import Run
 
@@ -39,8 +40,32 @@ def print_plan(plan: "Plan", finished: set[str], location: str, console: Console
         f"\n{plan.name}: {len(cells):,} cells, {cells.done.sum():,} done in {location}, "
         f"{(~cells.done).sum():,} to compute with at most {cells.fits[~cells.done].sum():,} fits."
     )
+    seeds = cells[~cells.done].drop_duplicates("cell_id").candidate_id.value_counts()
+    if waiting := [(each, int(seeds[each.id])) for each in plan.candidates if each.id in seeds]:
+        _print_estimate(waiting, console)
     for warning in slow_learners(plan.candidates):
         console.print(warning, style="yellow")
+
+
+def _print_estimate(waiting: "list[tuple[Candidate, int]]", console: Console) -> None:
+    import joblib
+
+    from hfsweep.plan.costs import estimate
+    from hfsweep.report.wording import counted, duration
+
+    cores = joblib.cpu_count()
+    expected = estimate(waiting, cores)
+    seconds = duration(max(_rough(expected.seconds), 10))
+    console.print(
+        f"Time: about {seconds} on this machine's {counted(cores, 'core')} "
+        f"({_rough(expected.core_seconds / 3600):,g} core-hours).\n"
+        f"Memory: about {expected.worker_bytes / 1e9:.1f} GB for each worker, "
+        f"{expected.total_bytes / 1e9:.1f} GB in all. Both estimates can be off by a factor of three."
+    )
+
+
+def _rough(value: float) -> float:
+    return float(f"{value:.2g}")
 
 
 def print_starter(starter: "Starter", console: Console) -> None:

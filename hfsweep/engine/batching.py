@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hfsweep.evaluation.units import Batch, Work
 from hfsweep.plan.candidates import Candidate
-from hfsweep.plan.costs import fold_cost, selection_cost
+from hfsweep.plan.costs import fold_cost, selection_cost, selections_at_once
 
 BATCH_SECONDS = 1.5
 WORK_PER_PREPARATION = 8
@@ -15,7 +15,6 @@ WORK_PER_PREPARATION = 8
 MAX_BATCH_UNITS = 2_000
 FEWEST_JOINED = 100
 """Seeds share a task only while this many tasks remain, since the estimates can be far too low."""
-PREPARED_BYTES = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def _shelves(candidates: Sequence[Candidate], waiting: set[str]) -> dict[Shelf, 
         costs = fold_cost(candidate), selection_cost(candidate)
         first = Shelf(*(candidate.columns[name] for name in ("data_id", "protocol", "leaks")))
         position = selections[first].setdefault(candidate.recipe.selectors, len(selections[first]))
-        shelf = first._replace(number=position // _selections_at_once(candidate))
+        shelf = first._replace(number=position // selections_at_once(candidate))
         for seed in sorted(candidate.seeds):
             if (cell_id := candidate.cell_id(seed)) in waiting:
                 waiting.remove(cell_id)  # Two names for the same data share their cells.
@@ -76,13 +75,6 @@ def _joined(alike: list[tuple[float, Batch]]) -> Iterator[tuple[float, Batch]]:
     for first in range(0, len(alike), count):
         costs, batches = zip(*alike[first : first + count], strict=True)
         yield sum(costs), replace(batches[0], units=tuple(unit for batch in batches for unit in batch.units))
-
-
-def _selections_at_once(candidate: Candidate) -> int:
-    """A batch holds each selector's prepared fold, and its inner folds, until every learner has used them."""
-    protocol = candidate.recipe.protocol
-    copies = 2 + 2 * protocol.inner_folds * bool(protocol.tuning)
-    return max(1, PREPARED_BYTES // (8 * copies * candidate.dataset.values.size))
 
 
 def _bundles(cells: list[Costed], seed: int) -> Iterator[tuple[list[Work], float]]:

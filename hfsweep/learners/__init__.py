@@ -23,20 +23,20 @@ LEARNERS = {
     "logistic": ByRisk(
         "Logistic regression",
         "sklearn.linear_model:LogisticRegression",
-        Cost(0.002, 0.001),
+        Cost(0.003, 0.0003),
         {"C": Range(1e-3, 100.0, log=True)},
         {"max_iter": 1000},
     ),
     "naive_bayes": ByRisk(
         "Gaussian naive Bayes",
         "sklearn.naive_bayes:GaussianNB",
-        Cost(0.001, 0.0003),
+        Cost(0.002, 0.0001),
         {"var_smoothing": Range(1e-9, 1.0, log=True)},
     ),
     "knn": ByRisk(
         "Nearest neighbours",
         "sklearn.neighbors:KNeighborsClassifier",
-        Cost(0.002, 0.001, 0.0005),
+        Cost(0.002, 0.0001, 0.0006),
         {
             "n_neighbors": Range(3, 50, log=True),
             "weights": Choices(("uniform", "distance")),
@@ -48,7 +48,7 @@ LEARNERS = {
     "svm": Learner(
         "Support vector machine",
         "sklearn.svm:SVC",
-        Cost(0.002, 0.002, 0.025),
+        Cost(0.002, 0.0002, 0.012),
         KERNEL,
         shortcut=shortcuts.whole_kernel,
         kept_share=0.4,
@@ -57,20 +57,20 @@ LEARNERS = {
     "svm_knn": Learner(
         "An SVM whose support vectors vote near the boundary",
         "hfsweep.learners.svm_knn:SvmKnn",
-        Cost(0.003, 0.002, 0.03),
+        Cost(0.003, 0.0005, 0.017),
         {**KERNEL, "n_neighbors": Range(1, 25, log=True), "margin": Range(0.05, 1.0)},
     ),
     "decision_tree": ByRisk(
         "One decision tree",
         "sklearn.tree:DecisionTreeClassifier",
-        Cost(0.001, 0.005),
+        Cost(0.001, 0.011),
         {"max_depth": Range(2, 10), "min_samples_leaf": Range(1, 50, log=True)},
         has_pure_leaves=True,
     ),
     "random_forest": ByRisk(
         "Random forest",
         "sklearn.ensemble:RandomForestClassifier",
-        Cost(0.07, 0.12),
+        Cost(0.05, 0.17),
         {
             "max_depth": Range(2, 14),
             "min_samples_leaf": Range(1, 30, log=True),
@@ -82,7 +82,7 @@ LEARNERS = {
     "gradient_boosting": Booster(
         "scikit-learn's gradient boosting",
         "sklearn.ensemble:GradientBoostingClassifier",
-        Cost(0.05, 0.14),
+        Cost(0.03, 0.22),
         {
             **ROUNDS_AND_RATE,
             "max_depth": Range(1, 4),
@@ -95,7 +95,7 @@ LEARNERS = {
     "xgboost": Booster(
         "XGBoost",
         "xgboost:XGBClassifier",
-        Cost(0.015, 0.012),
+        Cost(0.018, 0.02),
         {
             **ROUNDS_AND_RATE,
             "max_depth": Range(1, 6),
@@ -113,7 +113,7 @@ LEARNERS = {
     "lightgbm": Booster(
         "LightGBM",
         "lightgbm:LGBMClassifier",
-        Cost(0.012, 0.012),
+        Cost(0.015, 0.016),
         {
             **ROUNDS_AND_RATE,
             "num_leaves": Range(2, 31, log=True),
@@ -129,7 +129,7 @@ LEARNERS = {
     "catboost": Booster(
         "CatBoost",
         "catboost:CatBoostClassifier",
-        Cost(0.8, 0.3),
+        Cost(0.16, 0.3),
         {
             "iterations": ROUNDS,
             "learning_rate": LEARNING_RATE,
@@ -149,7 +149,7 @@ LEARNERS = {
     "mlp": ByRisk(
         "Multilayer perceptron",
         "sklearn.neural_network:MLPClassifier",
-        Cost(0.03, 0.3),
+        Cost(0.08, 0.27),
         {
             "hidden_layer_sizes": Choices(([8], [32], [32, 16])),
             "alpha": Range(0.01, 10.0, log=True),
@@ -163,25 +163,25 @@ LEARNERS = {
     "rprop_mlp": Learner(
         "One hidden layer, trained by resilient backpropagation",
         "hfsweep.learners.rprop_mlp:RpropMLP",
-        Cost(0.008, 0.02),
+        Cost(0.007, 0.013),
         {"hidden_units": Range(2, 20, log=True), "max_iter": Range(5, 100, log=True)},
     ),
     "pnn": Learner(
         "Probabilistic neural network with dynamic decay adjustment",
         "hfsweep.learners.pnn:PNN",
-        Cost(0.01, 0.05, 0.05),
+        Cost(0.008, 0.005, 0.03),
         {"theta_plus": Range(0.4, 0.9), "theta_minus": Range(0.01, 0.35, log=True)},
     ),
     "cnn1d": Learner(
         "One-dimensional convolutional network",
         "hfsweep.learners.cnn1d:CNN1D",
-        Cost(0.2, 0.8),
+        Cost(0.1, 0.2),
         {"learning_rate": Range(3e-4, 1e-2, log=True), "epochs": Range(5, 40, log=True)},
     ),
     "voting": Learner(
         "A vote among other learners",
         "hfsweep.learners.voting:Voting",
-        Cost(0.3, 0.4, 0.1),
+        Cost(0.1, 0.17, 0.06),
         members="members",
     ),
 }
