@@ -7,7 +7,9 @@ Each file has its own size, columns, correlation and rounding. The label is nois
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,7 @@ from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE, RandomOverSam
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.model_selection import GroupKFold, cross_val_score
 
-from hfsweep.data import load
+from hfsweep.data import load, loading
 from hfsweep.spec.dataset import DatasetSpec
 
 
@@ -72,6 +74,53 @@ def visits(share, size, key=None):
     return make
 
 
+def graded(random, rows, events=0.35, floor=False):
+    """A questionnaire. With a floor, many patients answer 0 to everything."""
+    z = random.normal(size=(rows, 1)) * (1 if floor else 0.3)
+    items = z + random.normal(size=(rows, random.integers(10, 22))) * (0.6 if floor else 1)
+    items = (items + (0 if floor else 2)).round().clip(0, 4).astype(int)
+    return pd.DataFrame(items).add_prefix("q").assign(died=1 * (random.random(rows) < events))
+
+
+def with_blanks(random, rows):
+    first = graded(random, rows // 2)
+    again = first.drop(columns="died")
+    return pd.concat([first, again.mask(random.random(again.shape) < 0.3).assign(died=first.died)])
+
+
+def yes_no_twice(random, rows):
+    first = pd.DataFrame(1 * (random.random((rows // 2, 9)) < random.uniform(0.2, 0.5, 9)))
+    return pd.concat([first.add_prefix("q").rename(columns={"q8": "died"})] * 2)
+
+
+def fresh_tests(random, rows):
+    """Three visits that share nothing but age, height, sex, diabetes and stage."""
+    count, frame = rows // 3, patients(random, rows // 3 * 3, 5).filter(like="x")
+    steady = {
+        "age": random.normal(62, 13, count).round(),
+        "height": random.normal(170, 9, count).round(),
+        **{
+            name: random.integers(levels, size=count)
+            for name, levels in (("sex", 2), ("dm", 2), ("stage", 4))
+        },
+        "died": 1 * (random.random(count) < 0.35),
+    }
+    return frame.set_axis(frame.index // 3).join(pd.DataFrame(steady))
+
+
+def cut_off(make, ratio):
+    """SMOTE on columns of whole numbers cuts the fractions off."""
+
+    def oversample(random, rows):
+        frame = make(random, rows, events=random.uniform(0.1, 0.2)).round().astype(int)
+        X, y = SMOTE(sampling_strategy=ratio, random_state=0).fit_resample(
+            frame.drop(columns="died"), frame.died
+        )
+        return X.assign(died=y).reset_index(drop=True)
+
+    return oversample
+
+
 def oversampled(sampler, rounded):
     def make(random, rows):
         frame = patients(random, rows, events=random.uniform(0.1, 0.3))
@@ -85,19 +134,28 @@ def oversampled(sampler, rounded):
 KINDS = {
     "Unrelated patients": patients,
     "Unrelated patients, two measurements": lambda random, rows: patients(random, rows, 2),
+    "Unrelated patients, a questionnaire with many zeros": partial(graded, floor=True),
     "Copies with noise on every measurement": doubled(lambda random, frame: shaken(random, frame, 1, 0.03)),
     "Copies rounded otherwise": doubled(lambda random, frame: frame.round(1)),
     "Copies with an edited cell": doubled(lambda random, frame: one_cell(random, frame, False)),
     "A tenth copied, with a blank cell": doubled(lambda random, frame: one_cell(random, frame, True), 0.1),
+    "A questionnaire copied with 30% of its cells blank": with_blanks,
+    "Eight yes/no columns, every row twice": yes_no_twice,
+    "Visits; five columns stay, and the tests are fresh": fresh_tests,
     "Visits; half the measurements vary by 0.4 SD": visits(0.5, 0.4),
     "Visits; all vary by 0.3 SD": visits(1, 0.3),
     "Visits; all vary by 0.7 SD": visits(1, 0.7),
     "The same, with the patient as a number": visits(1, 0.7, lambda number, visit: number),
+    "The same, with patients numbered from 51": visits(1, 0.7, lambda n, v: 51 + pd.factorize(n)[0]),
+    "The same, with keys like 17.2": visits(1, 0.7, lambda n, v: 1 + pd.factorize(n)[0] + v / 10),
     "The same, with keys like V2-K4711": visits(
         1, 0.7, lambda n, v: [f"V{b}-K{a}" for a, b in zip(n, v, strict=True)]
     ),
     "SMOTE": oversampled(SMOTE, False),
     "SMOTE, rounded like the original": oversampled(SMOTE, True),
+    "SMOTE on whole numbers, to 40% of the other class": cut_off(patients, 0.4),
+    "SMOTE on whole numbers, two measurements": cut_off(partial(patients, measured=2), 1.0),
+    "SMOTE on a questionnaire": cut_off(graded, 1.0),
     "ADASYN, rounded": oversampled(ADASYN, True),
     "Borderline SMOTE, rounded": oversampled(BorderlineSMOTE, True),
     "Random oversampling": oversampled(RandomOverSampler, False),
@@ -123,23 +181,45 @@ def main(files):
     for number, (kind, make) in enumerate(KINDS.items()):
         found = []
         for seed in range(files):
-            random = np.random.default_rng([number, seed, 2027])
+            random = np.random.default_rng([number, seed, 2028])
             frame = make(random, int(random.choice([200, 500, 1500]))).sample(frac=1, random_state=random)
             dataset = examine(frame)
-            stopped = any(finding["name"] == "oversampled" for finding in dataset.card["findings"])
+            stopped = any(
+                finding["name"] in ("oversampled", "gives_label_away") for finding in dataset.card["findings"]
+            )
             counted = dataset.card["patients"]
             scores = auc(dataset, None), np.nan if stopped else auc(dataset, dataset.groups())
             found.append((counted < len(frame), stopped, counted / frame.index.nunique(), *scores))
         linked, stopped, ratio, before, after = pd.DataFrame(found).mean()
         print(
-            f"| {kind} | {linked:.0%} | {stopped:.0%} | {ratio:.2f} | {before:.2f} | {after:.2f} |",
+            f"| {kind} | {linked:.0%} | {stopped:.0%} | {ratio:.2f} | {before:.2f} | {after:.2f} |".replace(
+                " nan", ""
+            ),
             flush=True,
         )
-    for rows in (10_000, 100_000, 400_000):
-        frame, start = patients(np.random.default_rng(0), rows, 16), time.process_time()
-        examine(frame)
-        print(f"{rows:,} rows × {frame.shape[1] - 1}: {time.process_time() - start:.1f} CPU seconds to load")
+
+
+def cpu_time():
+    """Of the guards alone, which is most of the time to load a table."""
+    guards = "assign_roles", "with_group", "find_copies", "oversampling", "later_columns"
+    spent = []
+
+    def timed(guard):
+        def call(*args):
+            start, result = time.process_time(), guard(*args)
+            spent.append(time.process_time() - start)
+            return result
+
+        return call
+
+    with patch.multiple(loading, **{name: timed(getattr(loading, name)) for name in guards}):
+        for rows in (1_000, 100_000, 400_000):  # the first pays for the imports
+            frame = patients(np.random.default_rng(0), rows, 18)
+            spent.clear()
+            examine(frame.iloc[:, [*range(20), -1]])
+            print(f"{rows:,} rows × 20: {sum(spent):.1f} CPU seconds")
 
 
 if __name__ == "__main__":
     main(int(sys.argv[1]) if len(sys.argv) > 1 else 40)
+    cpu_time()

@@ -64,7 +64,9 @@ def read_external(
         patient, marked = external.row_table()["group"], np.any([found for *_, found in shared], axis=0)
         rows = rows.only(~patient.isin(patient[marked]).to_numpy(), "being in the development data")
         external = _as_dataset(rows, dataset, spec)
-    else:
+    elif shared:
+        unshared = np.bincount(rows.y[~np.any([found for *_, found in shared], axis=0)], minlength=2)
+        external = replace(external, card=external.card | {"unshared": unshared.tolist()})
         findings += [
             Finding("external_overlap", name or None, f"{found.sum():,} of its {len(found):,} rows {how}.")
             for name, how, found in shared

@@ -97,6 +97,32 @@ def test_years_that_are_higher_for_events_are_an_age():
     assert not later_columns(*with_columns(lambda random, y: {"years": random.normal(60 + 10 * y, 10)}))
 
 
+def test_a_time_that_is_longer_for_events_and_never_near_zero_is_no_follow_up():
+    assert not later_columns(*with_columns(lambda r, y: {"weeks": r.normal(33 + 3 * y, 3).round()}))
+    assert not later_columns(*with_columns(lambda r, y: {"time": r.lognormal(1, 0.6, len(y)) + y}))
+
+
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [
+        *((name, True) for name in ("Total charges", "cost", "LOS", "length_of_stay", "creatinine_postop")),
+        *((name, False) for name in ("prior_year_cost", "glucose after meal", "nipple_discharge", "costal")),
+        *((name, False) for name in ("weight_loss", "father died", "postcode", "postmenopausal")),
+    ],
+)
+def test_a_name_that_says_later_is_asked_about_if_the_column_goes_with_the_outcome(name, asked):
+    assert bool(later_columns(*with_columns(lambda r, y: {name: signal(r, y, 0.7, 0.7)}))) == asked
+    assert not later_columns(*with_columns(lambda r, y: {name: r.normal(size=len(y))}))
+
+
+def test_a_level_that_says_later():
+    def order(level):
+        return with_columns(lambda r, y: {"order": np.where(r.random(len(y)) < 0.2 + 0.4 * y, level, "none")})
+
+    assert "'after admission'" in later_columns(*order("after admission"))["order"]
+    assert not later_columns(*order("before admission"))
+
+
 def test_follow_up_that_ends_within_a_few_weeks_for_most():
     random = np.random.default_rng(0)
     event = random.exponential(900, 5_000)
@@ -181,7 +207,11 @@ def test_no_question_on_a_bundled_set(name):
         ("framingham.csv", "TenYearCHD", set()),
         ("heart_failure_clinical_records_dataset.csv", "DEATH_EVENT", {"time"}),
         ("field/Thyroid_Diff.csv", "Recurred", {"Response"}),
-        ("field/support2.csv", "hospdead", {"death", "slos", "d.time", "dnrday", "sfdm2"}),
+        (
+            "field/support2.csv",
+            "hospdead",
+            {"death", "slos", "d.time", "dnr", "dnrday", "sfdm2", "charges", "totcst", "totmcst"},
+        ),
         ("time-to-event/gbsg_5y.csv", "event", {"years"}),
     ],
 )

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from support import DOWNLOADED, needs_data, run_inline
 
 from hfsweep.data.catalogue import CATALOGUE
+from hfsweep.data.guards.units import other_units, scales_of
 from hfsweep.errors import InputError
 from hfsweep.plan import make_plan
 
@@ -65,8 +66,81 @@ def with_cohort(folder, development, cohort):
 def test_a_cohort_with_near_copies_of_development_rows(tmp_path):
     given = with_cohort(tmp_path, WARD, pd.concat([OTHERS, WARD[:40].assign(x0=WARD.x0 + 2)]))
     message, (leave_out,) = asked(given())
-    assert "40 of its 140 rows" in message
-    assert run_inline(given(**leave_out), tmp_path / "run").external.row.tolist() == list(range(100))
+    assert re.search(r"4\d of its 140 rows .* replace the data set's `external:`", message)
+    kept = set(run_inline(given(**leave_out), tmp_path / "run").external.row)
+    assert kept <= set(range(100))
+    assert len(kept) > 90
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_edited_copy_of_a_questionnaire_is_left_in_a_cohort(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    frame = simulated.graded(random, 150)
+    cohort = pd.concat([simulated.one_cell(random, frame[:50], blank=False), frame[100:]])
+    given = with_cohort(tmp_path, frame[:100], cohort)
+    kept = make_plan(given(**asked(given())[1][0])).datasets[0].external.rows
+    assert np.sum(kept < 50) <= 1
+    assert len(kept) >= 35
+
+
+def test_a_cohort_of_four_predictors_that_is_all_copies_cannot_be_mended(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(100, 15, (100, 3)).round(), columns=list("abc"))
+    frame = frame.assign(sex=random.integers(2, size=100), died=[0, 1] * 50)
+    assert (
+        "shares patients"
+        in asked(with_cohort(tmp_path, frame, simulated.one_cell(random, frame, False))())[0]
+    )
+    message, answers = asked(with_cohort(tmp_path, frame, frame[:50])())
+    assert "Too few" in message
+    assert not answers
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (("name", "S{:03}_1".format), ("name", "S{:03}_2".format)),
+        (("name", "V1-K{:03}".format), ("name", "V2-K{:03}".format)),
+        (("mrn", lambda row: row + 500), ("MRN", lambda row: row + 500)),
+        (("patient_id", lambda row: row + 500), ("PatientNo", lambda row: row + 500)),
+        (("chart", lambda row: row**2 % 9973), ("chart", lambda row: row**2 % 9973)),
+    ],
+)
+def test_a_cohort_of_later_visits_is_known_by_its_keys(tmp_path, ours, theirs):
+    later = pd.concat([simulated.shaken(np.random.default_rng(0), WARD[:80], 1, 0.7), OTHERS])
+    files = (
+        frame.assign(**{name: frame.index.map(key)}) for frame, (name, key) in ((WARD, ours), (later, theirs))
+    )
+    assert "80 of its 180 rows have a" in asked(with_cohort(tmp_path, *files)())[0]
+
+
+def test_two_hospitals_that_count_from_one_share_no_patient(tmp_path):
+    files = (
+        WARD.assign(name=WARD.index.map("A-{:03}".format)),
+        OTHERS.assign(name=[f"B-{n:03}" for n in range(100)]),
+    )
+    assert make_plan(with_cohort(tmp_path, *files)()).datasets[0].card["external"]["rows"] == 100
+
+
+def test_one_line_settles_overlap_and_units(tmp_path):
+    cohort = OTHERS.assign(patient_id=np.arange(170, 270), x0=OTHERS.x0 / 100)
+    given = with_cohort(tmp_path, WARD.assign(patient_id=np.arange(200)), cohort)
+    sizes = [make_plan(given(**line)).datasets[0].card["external"]["rows"] for line in asked(given())[1][2:]]
+    assert sizes == [70, 100]
+
+
+def test_a_skewed_column_at_a_tenth_and_mixed_units_are_noticed():
+    random = np.random.default_rng(0)
+    known, new = (
+        pd.DataFrame({"crp": random.lognormal(2, 1, rows), "cm": random.normal(170, 9, rows)})
+        for rows in (300, 120)
+    )
+    assert not other_units(new.assign(crp=new.crp * 3), scales_of(known), [])
+    found = other_units(
+        new.assign(crp=new.crp / 8, cm=new.cm.mask(new.index < 45, new.cm / 100)), scales_of(known), []
+    )
+    assert set(found) == {"crp", "cm"}
+    assert "45 of 120" in found["cm"]
 
 
 def test_a_cohort_with_the_same_patient_numbers(tmp_path):

@@ -1,5 +1,7 @@
 """Rows that are not independent, on simulated files whose true patients are known."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +86,11 @@ NUMBER = np.random.default_rng(0).choice(np.arange(100, 9000), 60, replace=False
     [
         lambda patient, visit: NUMBER[patient],
         lambda patient, visit: patient + 1,
+        lambda patient, visit: patient + 51,
+        lambda patient, visit: patient + (1001 if patient < 50 else 2001),
+        lambda patient, visit: patient + 1 if patient else 9999,
+        lambda patient, visit: 120 + 3 * patient + NUMBER[patient] % 3,
+        lambda patient, visit: patient + 1 + visit / 10,
         lambda patient, visit: 100 * NUMBER[patient] + visit,
         "S{0:03}_{1}".format,
         "P{0}v{1}".format,
@@ -164,3 +171,80 @@ def test_oversampling_that_kept_the_categories_is_recognised():
 def test_visits_that_drift_and_even_classes_are_not_oversampled():
     frame = visits(size=0.1).assign(days=np.arange(300) % 5 * 90.0, died=lambda frame: frame.index % 2)
     assert ("oversampled", None) not in findings(load_frame(frame.assign(x0=frame.x0 + frame.days / 30)))
+
+
+def is_oversampled(frame):
+    return ("oversampled", None) in findings(load_frame(frame))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        simulated.cut_off(simulated.patients, 0.4),
+        simulated.cut_off(simulated.graded, 1.0),
+        simulated.oversampled(partial(RandomOverSampler, sampling_strategy=0.7), False),
+    ],
+    ids=["whole numbers", "questionnaire", "uneven copies"],
+)
+@settings(quick, max_examples=2)
+@given(seed=st.integers(0, 1000))
+def test_oversampling_of_whole_numbers_or_to_uneven_classes_is_recognised(make, seed):
+    assert is_oversampled(make(np.random.default_rng(seed), 500))
+
+
+def test_visits_of_the_cases_alone_are_not_oversampled():
+    frame = (
+        patients(400).assign(died=lambda frame: frame.index < 100).iloc[[*range(400), *list(range(100)) * 2]]
+    )
+    frame = simulated.shaken(np.random.default_rng(0), frame, 0.2, 0.3)
+    assert not is_oversampled(frame)
+    assert agreement(frame) > 0.9
+
+
+def test_a_flag_that_was_imputed_in_the_cases_is_not_oversampled():
+    frame, guess = patients(600), np.random.default_rng(0).random(600).round(2)
+    assert not is_oversampled(
+        frame.assign(flag8=frame.flag8.mask((frame.died == 1) & (frame.index % 4 == 0), guess))
+    )
+
+
+@pytest.mark.parametrize("make", [simulated.fresh_tests, simulated.with_blanks, simulated.yes_no_twice])
+@settings(quick, max_examples=2)
+@given(seed=st.integers(0, 1000))
+def test_rows_that_share_little_are_held_together(make, seed):
+    frame = make(np.random.default_rng(seed), 600)
+    groups = pd.Series(load_frame(frame).groups(), frame.index)
+    assert (groups.groupby(level=0).nunique() > 1).mean() < 0.25
+    assert groups.nunique() > 80
+
+
+def test_patients_who_answer_no_to_everything_are_different_patients():
+    dataset = load_frame(simulated.graded(np.random.default_rng(0), 2000, floor=True))
+    assert dataset.card["repeats"]["rows"] > 200
+    assert dataset.card["patients"] > 1950
+    assert not findings(dataset)
+
+
+def test_derived_columns_do_not_make_patients_alike():
+    random = np.random.default_rng(0)
+    weight, height = random.normal([[78], [170]], [[15], [9]], (2, 2000)).round()
+    derived = {"bmi": (1e4 * weight / height**2).round(1), "surface": (weight * height) ** 0.5 / 60}
+    assert load_frame(patients(2000).assign(weight=weight, height=height, **derived)).card["patients"] > 1950
+
+
+def test_the_figures_of_an_area_do_not_make_its_people_one_patient():
+    random = np.random.default_rng(0)
+    areas = pd.DataFrame(random.integers(3000, size=(30, 4)), columns=["rank", "smog", "beds", "income"])
+    frame = patients(1500).join(areas.iloc[random.integers(30, size=1500)].reset_index(drop=True))
+    dataset = load_frame(frame.assign(sex=random.integers(2, size=1500)))
+    assert dataset.card["patients"] > 1450
+    assert "rank" in dataset.features()
+    assert load_frame(frame).group is None
+
+
+@pytest.mark.parametrize("key", [lambda rows: NUMBER[rows // 5], lambda rows: rows // 5 + rows % 5 / 10])
+def test_a_number_whose_rows_share_only_the_label_is_asked_about_and_links_nothing(key):
+    rows = np.random.default_rng(0).permutation(300)
+    dataset = load_frame(patients(300).assign(ref=key(rows), died=patients(60).died.to_numpy()[rows // 5]))
+    assert findings(dataset) == {("gives_label_away", "ref")}
+    assert dataset.groups() is None

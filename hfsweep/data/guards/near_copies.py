@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hfsweep.arrays import Codes, Floats
+from hfsweep.data.guards.later.evidence import beyond
 from hfsweep.data.guards.ranks import Ranks, some_rows
 
 FEWEST_ROWS = 20
@@ -28,7 +29,7 @@ EVIDENT, LIKELY = 200, 3
 """Times as many pairs as chance gives. A few pairs must be evident; many need only be likely."""
 WIDESPREAD = 0.12
 """Pairs for each row. Clinical tables without copies were seen to reach half of this."""
-SHARED_SURPRISE = 0.75
+SHARED_SURPRISE, CONTRADICTION = 0.75, 4
 GAP_CLASSES, REWEIGHINGS = 12, 2
 
 
@@ -58,12 +59,18 @@ def near_copies(ranks: Ranks, owner: Codes, strict: bool) -> Pairs:
         return NO_PAIRS
     sample = some_rows(rows, max(TWIN_ROWS, TWIN_SHARE * rows))
     twin, scale = ranks.take(sample).twin(), (rows / len(sample)) ** 2
-    panel = int(np.clip(SORTINGS * COMPARED_CELLS / ranks.below.size, *PANEL))
+    panel = _panel(ranks)
     by_chance = _candidates(twin, owner[sample], panel, -np.inf).take(slice(round(8 * rows / scale)))
     if len(by_chance.first) <= TAIL:
         return NO_PAIRS
     found = _candidates(ranks, owner, panel, by_chance.likeness[-1])
     evident, likely = (_excess(found, by_chance, scale, times) for times in (EVIDENT, LIKELY))
+    if not strict and (ranks.up_to - ranks.below == 1).any():
+        # Copies with many blanks share little, but they contradict each other nowhere.
+        agreeing = _agreement(ranks, found, -np.inf)
+        excess = _excess(agreeing, _agreement(twin, by_chance, -CONTRADICTION), scale, LIKELY)
+        if excess.max() >= max(TAIL, WIDESPREAD * rows) > likely.max() and evident.max() < TAIL:
+            return agreeing.take(slice(excess.argmax()))
     if evident.max() < TAIL and (strict or likely.max() < max(TAIL, WIDESPREAD * rows)):
         # Two patients who are extreme in many related columns are surprising too, but no copies.
         looser = evident.max() and not strict
@@ -79,6 +86,44 @@ def near_copies(ranks: Ranks, owner: Codes, strict: bool) -> Pairs:
         excess = _excess(found, by_chance, scale, 20 if strict else 2)
         linked = found.take(slice(max(evident.argmax(), excess.argmax())))
     return linked
+
+
+def pairs_across(ranks: Ranks, side: Codes, bar: float) -> Pairs:
+    """The alike pairs between two files, if they are far commoner than those within one.
+
+    That needs no twin: with different patients, a row's like is as often in its own file as in the other.
+    """
+    rows, across = len(side), int(side.sum()) * int((1 - side).sum())
+    if rows < FEWEST_ROWS or not across:
+        return NO_PAIRS
+    odds = across / (rows * (rows - 1) / 2 - across)
+    found = _candidates(ranks, np.arange(rows), _panel(ranks), -np.inf).take(slice(8 * rows))
+
+    def leading(pairs: Pairs, times: float) -> tuple[float, Pairs]:
+        crosses = side[pairs.first] != side[pairs.second]
+        crosses = crosses[: np.cumsum(np.where(crosses, 1, -times * odds)).argmax() + 1]
+        strength = beyond(2, crosses.sum(), (~crosses).sum(), across, across / odds)
+        return strength, pairs.take(np.flatnonzero(crosses))
+
+    # Among few columns, only the cells that are exactly equal tell a copy from a neighbour.
+    found = max(found, _agreement(ranks, found, 0), key=lambda pairs: leading(pairs, 4)[0])
+    strength, linked = leading(found, 4)
+    for _ in range(REWEIGHINGS):
+        linked = leading(_weighed(ranks, found, _weights(ranks, linked)), 2)[1]
+    return linked if strength >= bar else NO_PAIRS
+
+
+def _panel(ranks: Ranks) -> int:
+    return int(np.clip(SORTINGS * COMPARED_CELLS / ranks.below.size, *PANEL))
+
+
+def _agreement(ranks: Ranks, pairs: Pairs, unequal: float) -> Pairs:
+    """Ranked by the surprise of their equal cells alone."""
+    total = np.zeros(len(pairs.first))
+    for below, width in zip(ranks.below, ranks.up_to - ranks.below, strict=True):
+        share = np.maximum(width[pairs.first], width[pairs.second])
+        total += np.where((below[pairs.first] == below[pairs.second]) | (share == 1), -np.log(share), unequal)
+    return pairs._replace(likeness=total).take(np.flatnonzero(total > -np.inf)).ranked()
 
 
 def _spans(ranks: Ranks) -> Floats:

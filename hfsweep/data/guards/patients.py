@@ -14,6 +14,7 @@ from hfsweep.data.guards.ranks import Ranks, most_varied, some_rows
 from hfsweep.data.reading.layout import UNNAMED
 from hfsweep.data.reading.spelling import Text
 from hfsweep.data.reading.table import TextColumn, TextTable
+from hfsweep.data.subgroups import SEX
 from hfsweep.errors import InputError
 from hfsweep.spec.dataset import DatasetSpec, Group
 
@@ -24,7 +25,8 @@ KEY_PARTS = [
     *(f"^[^0-9]*{'[0-9]+[^0-9]+' * before}([0-9]+)" for before in (0, 1, 2)),
 ]
 LAST_DIGITS = {"^(.+)[0-9]$": 1, "^(.+)[0-9][0-9]$": 2}
-FEWEST_PATIENTS = 8
+DECIMAL = "^([0-9]+)[.][0-9][0-9]?$"
+FEWEST_PATIENTS, OLDEST = 8, 120
 ALIKE, SURELY_ALIKE, STANDARD_ERRORS = 0.68, 0.9, 4.5
 
 
@@ -113,14 +115,24 @@ def _alike(
         fewest = FEWEST_PATIENTS if name in identifiers else unusable.MANY_VALUES
         if len(cells.levels) < fewest or name.startswith(UNNAMED):
             continue
+        parts = [None, *((*KEY_PARTS, *LAST_DIGITS) if is_key else ())]
         if is_measured and not (np.diff(numbers) >= 0).all():
+            # 17.2 may be a second visit.
+            parts, is_measured = [DECIMAL] if is_key and _counts_visits(cells, 1) else [], False
+        if not parts:
             continue
         part = TextTable({name: cells.take(in_sample)}, table.lines[sample], table.source)
-        for pattern in (None, *((*KEY_PARTS, *LAST_DIGITS) if is_key else ())):
+        for pattern in parts:
             group = Group(column=name, pattern=pattern)
-            order = None if pattern else part[name].point_numbers[part[name].codes]
-            alike = _likeness(same_patient(part, group, spec), order, ranks[compared.columns != name], copies)
+            order = part[name].point_numbers[part[name].codes] if pattern in (None, DECIMAL) else None
+            some, telling = same_patient(part, group, spec), np.asarray(compared.columns != name)
+            if name not in identifiers and len(cells.levels) * unusable.ROWS_PER_PATIENT < len(table):
+                # So many rows to a value may be an area's, which are alike only in what describes the area.
+                telling &= [_varies(column, some) for column in ranks]
+            alike = likeness(some, order, ranks[telling], copies)
             if alike < (SURELY_ALIKE if is_measured else ALIKE):
+                continue
+            if name not in identifiers and mixes_sexes(features.iloc[sample], some):
                 continue
             patients = same_patient(table, group, spec)
             sizes = np.bincount(patients)
@@ -130,7 +142,20 @@ def _alike(
                 yield alike, len(sizes), group
 
 
-def _likeness(patients: Codes, values: Floats | None, ranks: Floats, copies: Codes) -> float:
+def mixes_sexes(features: pd.DataFrame, patients: Codes) -> bool:
+    """Then these are no patients, but areas or hospitals."""
+    codes = (pd.factorize(features[name])[0] for name in features.columns if name.lower() in SEX)
+    return any(_varies(np.where(sex < 0, np.nan, sex), patients) for sex in codes)
+
+
+def _varies(values: Floats, patients: Codes) -> bool:
+    """Whether over a quarter of the rows differ from the row of their patient before them."""
+    order = np.argsort(patients, kind="stable")
+    same = np.diff(patients[order]) == 0
+    return bool(4 * np.sum(same & (np.abs(np.diff(values[order])) > 0)) > same.sum())
+
+
+def likeness(patients: Codes, values: Floats | None, ranks: Floats, copies: Codes) -> float:
     """How often a row is nearer to one of its own patient than to one of the next. 0 if chance explains it.
 
     Rows with equal ages are alike too, but no more than those a year apart.
@@ -157,13 +182,18 @@ def _looks_measured(numbers: Floats) -> bool:
         return False
     if not np.isfinite(numbers).all() or (numbers % 1 != 0).any():
         return True
+    gaps = np.diff(np.unique(numbers))
+    # If chance filled a range this fully, each value would be several patients', and its rows not alike.
+    if len(gaps) >= 30 and np.mean(gaps == 1) >= 0.95 and numbers.min() >= 0:
+        return False
     low, first, third, high = np.quantile(numbers, [0, 0.25, 0.75, 1])
-    distinct, middle_half = len(np.unique(numbers)), (third - first) / max(1, high - low)
+    distinct, middle_half = len(gaps) + 1, (third - first) / max(1, high - low)
     # An even spread has half of its range in the middle half, give or take 0.5 / √n; a bell has a quarter.
     if low < 0 or (numbers % 5 == 0).all() or middle_half < min(0.4, 0.5 - 1.3 / distinct**0.5):
         return True
     could_be_vital_sign = low >= 15 and low % 100 > 1 and high < 1000
-    return bool(could_be_vital_sign and (distinct > 0.3 * (high - low) or middle_half < 0.42))
+    fills_range = distinct > 0.3 * (high - low) and (high <= OLDEST or distinct < 60)
+    return bool(could_be_vital_sign and (fills_range or middle_half < 0.42))
 
 
 def _counts_visits(cells: TextColumn, digits: int) -> bool:

@@ -10,6 +10,7 @@ from hfsweep.spec.dataset import DatasetSpec
 
 Card = Mapping[str, Any]
 LISTED = 40
+FEWEST_LEFT = 5  # of each outcome
 
 
 def as_yaml(value: object) -> str:
@@ -47,24 +48,41 @@ def questions(card: Card, spec: DatasetSpec, leaks: Sequence[str]) -> Iterator[s
         return
     cohort = spec.cohort.model_dump(exclude_unset=True)
     cohort = cohort if spec.cohort.frame is None else {"frame": "..."} | cohort
+    answers = {"": cohort}
     if shared := found(card, "external_overlap"):
-        answers = [f"external: {as_yaml(cohort | {'drop_shared': True})}  # leave those patients out"]
-        if any(finding["column"] for finding in shared):
-            answers.append(f"external: {as_yaml(cohort | {'separate_ids': True})}  # numbered separately")
+        answers = _without_overlap(cohort, shared, min(card["external"]["unshared"]) >= FEWEST_LEFT)
         yield _paragraph(
             f"The external cohort of {name} shares patients with the development data.",
             shared,
-            "Use a cohort of other patients, or write under the data set:",
-            *answers,
+            "Use a cohort of other patients"
+            + (
+                ", or replace the data set's `external:` by:"
+                if answers
+                else ". Too few of these would be left."
+            ),
+            *(f"external: {as_yaml(keys)}{why}" for why, keys in answers.items()),
         )
     if units := found(card, "external_units"):
-        columns = [*spec.cohort.same_units, *(finding["column"] for finding in units)]
+        same = {"same_units": [*spec.cohort.same_units, *(finding["column"] for finding in units)]}
         yield _paragraph(
             f"Does the external cohort of {name} use other units or codes than the development data?",
             units,
-            "If so, convert them in its file. If its patients really differ this much, write:",
-            f"external: {as_yaml(cohort | {'same_units': columns})}",
+            "If so, convert them in its file."
+            + " If its patients really differ this much, replace the data set's `external:` by:"
+            * bool(answers),
+            *(f"external: {as_yaml(keys | same)}{why}" for why, keys in answers.items()),
         )
+
+
+def _without_overlap(cohort: dict[str, Any], shared: list[dict[str, Any]], enough: bool) -> dict[str, Any]:
+    """Each setting of the cohort that settles the overlap, under its comment."""
+    by_number = [bool(finding["column"]) for finding in shared]
+    answers = {"  # leave those patients out": {"drop_shared": True}} if enough else {}
+    if all(by_number):
+        answers["  # numbered separately"] = {"separate_ids": True}
+    elif any(by_number):
+        answers["  # numbered separately; leave the copies out"] = {"separate_ids": True, "drop_shared": True}
+    return {why: cohort | keys for why, keys in answers.items()}
 
 
 def _paragraph(question: str, findings: list[dict[str, Any]], advice: str, *answers: str) -> str:

@@ -41,15 +41,20 @@ class Scale:
         if not len(sizes):
             return None
         ratio = float(np.median(sizes)) / median
+        far = max(np.sum(sizes < low / 5), np.sum(sizes > high * 5))
         if len(sizes) < SEVERAL:
-            apart = (sizes < low / 5).all() or (sizes > high * 5).all()
-            plain = apart and not 1 / 15 < ratio < 15
+            plain = far == len(sizes) and not 1 / 15 < ratio < 15
         else:
             outside = max(np.mean(sizes < low), np.mean(sizes > high))
             # Inches, pounds and Fahrenheit differ from the metric unit by little more than twofold.
-            plain = outside >= (0.75 if 1 / 8 < ratio < 8 else 0.4) and not 1 / 2 < ratio < 2
+            plain = outside >= (0.75 if 1 / 6 < ratio < 6 else 0.25) and not 1 / 2 < ratio < 2
         if not plain:
-            return None
+            mixed = far >= max(SEVERAL, 0.05 * len(sizes))
+            return (
+                f"lies five times beyond training's range in {far:,} of {len(sizes):,} rows"
+                if mixed
+                else None
+            )
         size = f"{ratio:,.0f} times as large as" if ratio > 1 else f"1/{1 / ratio:,.0f} of"
         return f"is typically about {size} what it was in training"
 

@@ -11,11 +11,14 @@ from hfsweep.data.guards.later.counter import counter
 from hfsweep.data.guards.later.evidence import Evidence
 from hfsweep.data.guards.later.follow_up import follow_up
 from hfsweep.data.guards.later.one_outcome import one_outcome
+from hfsweep.data.guards.later.patient_number import patient_number
 from hfsweep.data.guards.later.sample import sample_of
 from hfsweep.data.guards.later.two_flags import two_flags
 from hfsweep.data.guards.later.two_numbers import two_numbers
+from hfsweep.data.guards.later.wording import wording
 
-DETECTORS = (follow_up, counter, alone, one_outcome, two_flags, two_numbers)  # the first to speak is quoted
+# The first to speak is quoted.
+DETECTORS = (follow_up, counter, patient_number, alone, one_outcome, two_flags, two_numbers, wording)
 FALSE_ALARMS = 0.05  # for each detector, if every column were as strong as a valid one is allowed to be
 # If so many measurements each have an end with one outcome only, the file compares patients with healthy
 # controls, and any sign of the disease has one outcome only.

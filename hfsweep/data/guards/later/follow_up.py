@@ -55,6 +55,10 @@ def follow_up(sample: Sample) -> Iterator[Evidence]:
 def _by_name(column: Examined) -> Iterator[Evidence]:
     words, auc = words_of(column.name), column.auc
     low, high = next((excused for name, *excused in NAMES if name.fullmatch(words)), (0, 1))
+    if auc > high > 0.5:
+        # The event may be survival. Then the others' times begin near 0, as weeks of gestation do not.
+        ended, lasting = column.by_outcome
+        high = high if np.quantile(ended, 0.1) < 0.22 * np.median(lasting) else 1
     if not low <= auc <= high:
         text = (
             f"{column.name!r} is named like a length of follow-up, and is "
