@@ -17,7 +17,7 @@ from hfsweep.store.folder import Folder
 
 try:
     run, baseline = map(Folder, sys.argv[1:])
-    if any(name.endswith(".plan.json") for name in baseline.listing("parts")):
+    if any(".plan." in name for name in baseline.listing("parts")):
         raise InputError(f"it is a whole run. Renew it with `hfsweep run --fresh --out {baseline.location}`")
     tables = [name for name in run.listing() if name.endswith(".parquet")]
     baseline.make("")
