@@ -88,6 +88,8 @@ def test_settings_take_codes_or_labels(sav):
     features = load_file(sav, positive=2, numeric="pain", categorical="age").features()
     assert features.pain.fillna(9).tolist() == coded().pain.tolist()
     assert features.age[0] == "89 or older"
+    with pytest.raises(InputError, match="'sex' holds words"):
+        load_frame(ward(), numeric="sex")
 
 
 @pytest.mark.parametrize("numeric", [[], ["pain"]])
@@ -105,6 +107,11 @@ def test_new_rows_go_by_their_own_labels(sav, tmp_path):
         LABELS | {"sex": {2: "Male", 1: "Female"}, "died": {2: "alive", 1: "dead"}},
     )
     assert_holds(load_file(sav, positive=2, external="new.sav").external, clean(1))
+
+
+def test_codes_for_unknown_hold_where_a_conversion_has_lost_them(sav, tmp_path):
+    pyreadstat.write_dta(coded(1), tmp_path / "new.dta", variable_value_labels=LABELS | {"bmi": {99: "high"}})
+    assert_holds(load_file(sav, positive=2, external="new.dta").external, clean(1))
 
 
 def test_labelled_new_rows_for_development_data_without_labels(tmp_path):

@@ -6,7 +6,9 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pyreadstat
 import pytest
+from data_files import ward
 from ruamel.yaml import YAML
 from support import cli
 
@@ -41,3 +43,23 @@ def test_from_a_messy_file_to_a_report_to_predictions(tmp_path, monkeypatch):
     exec(blocks("python")[0], variables)
     assert predictions["Patient ID"].tolist() == [f"'0090{number}" for number in range(1, 6)]
     assert predictions.risk.tolist() == pytest.approx(variables["risk"])
+
+
+def test_an_spss_file_with_two_trials_and_new_rows_in_other_forms(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = ward(160).assign(trial=[1, 2] * 80)
+    codes = words.assign(sex=(words.sex == "Female") + 1)
+    labels = {"sex": {1: "Male", 2: "Female"}, "trial": {1: "first", 2: "second"}}
+    pyreadstat.write_sav(codes, "ward.sav", column_labels={"age": "Age <b>"}, variable_value_labels=labels)
+    Path("ward.yaml").write_text(
+        "datasets: [{path: ward.sav, target: Died, predictors: [age, sex], where: {trial: [first]},\n"
+        "  external: {where: {trial: [2]}}}]\nlearners: [logistic]\nseeds: 1\ntuning: none\n"
+    )
+    assert (done := cli("run", "ward.yaml", "--out", "run")).returncode == 0, done.stderr
+    assert "Age &lt;b&gt;" in Path("run/report.html").read_text(encoding="utf-8")
+    cohort = pd.read_parquet("run/external.parquet")
+    assert cohort.row.tolist() == list(range(1, 160, 2))
+
+    codes.rename(columns=str.upper).to_csv("new.csv.gz", index=False, sep=";")
+    assert (done := cli("predict", "run", "new.csv.gz")).returncode == 0, done.stderr
+    assert pd.read_csv("new-predictions.csv").risk[cohort.row].tolist() == pytest.approx(cohort.score)

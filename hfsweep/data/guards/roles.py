@@ -103,4 +103,4 @@ def with_only_the_listed(roles: Roles, spec: DatasetSpec) -> Roles:
 
 
 def _trusted(table: TextTable, spec: DatasetSpec, keep: Sequence[str]) -> set[str]:
-    return {*spec.use, *spec.categorical, *spec.numeric, *keep, *(table.columns if spec.built_in else ())}
+    return {*spec.use, *spec.categorical, *keep, *(table.columns if spec.built_in else ())}

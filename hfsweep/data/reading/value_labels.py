@@ -65,7 +65,10 @@ def conformed(
     if own.applied or not (own.labels or known.labels or known.unknown or known.unknown_ranges):
         return table
     if own.labels:
-        codes = without_unknown(cells, own, [*missing, *spelled(missing, known)])
+        # This file may give a category the code that meant unknown there, but not its label.
+        unknown = [label for label in own.labels.values() if label in known.unknown]
+        book = replace(own, unknown_ranges=[] if known.applied else known.unknown_ranges)
+        codes = without_unknown(cells, book, [*unknown, *spelled(missing, known)])
         labels = _recoded(codes, replace(own, applied=True), are_codes=True)
         applied = known.applied if known.labels else understood(labels) >= understood(codes)
         return table.with_cells({name: labels if applied else codes})

@@ -66,10 +66,13 @@ def _laid_out(path: Path) -> Iterator[dict[str, Sheet]]:
 
     @lru_cache(maxsize=1)
     def load(name: str) -> Any:
-        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        limits.check("cells", sheet.height * sheet.width, f"{path.name}, sheet {name!r},")
+        return sheet
 
     def rows(name: str) -> Iterator[tuple[int, Any]]:
-        return enumerate(load(name).iter_rows() if load(name).height else (), 1)
+        sheet = load(name)
+        return enumerate(sheet.iter_rows() if sheet.height else (), 1)
 
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
