@@ -97,11 +97,12 @@ def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> dict[str,
     )
     rarer = min(positives, negatives)
     called = everyone * float(np.concatenate([cell.predicted for cell in cells]).mean())
-    sizes = {"everyone": everyone, "positives": positives, "negatives": negatives, "called": called}
+    sizes = {"everyone": everyone, "positives": positives, "negatives": negatives}
+    sizes |= {"called": called, "cleared": everyone - called}
     return {
         name: min(ranked_by_class) if metric.takes == "ranks" else sizes.get(metric.rests_on, rarer)
         for name, metric in METRICS.items()
-    } | {"npv": everyone - called}
+    }
 
 
 def _is_ranked(cell: HeldOut) -> Array:

@@ -21,7 +21,7 @@ from hfsweep.evaluation.model import Calibrator, Model, fit_learner, takes_weigh
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
 from hfsweep.evaluation.tuning import Search, Trial
-from hfsweep.learners import learner_class, search_space
+from hfsweep.learners import learner_class, learner_record, search_space
 from hfsweep.learners.building import build_learner, isolated, learner_for, score_kind
 from hfsweep.learners.featureless import Featureless
 from hfsweep.spec.protocol import Recipe, Sensitivity
@@ -63,7 +63,7 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
 
 def _resampling(recipe: Recipe) -> str:
     is_done = "resample_before_split" in recipe.leaks and recipe.protocol.makes_up_rows
-    if is_done or recipe.learner.name == "baseline":
+    if is_done or learner_record(recipe.learner.name).takes == "nothing":
         return "none"
     if recipe.protocol.resample != "weights":
         return recipe.protocol.resample

@@ -1,16 +1,17 @@
 """A one-dimensional convolutional network over a row's columns."""
 
 from collections.abc import Iterator
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 from sklearn.utils import check_random_state, gen_batches
-from sklearn.utils._param_validation import Interval
 
 from hfsweep.arrays import Floats, Mask
 from hfsweep.learners.binary import LogOddsClassifier
+from hfsweep.selectors.parameters import Count, Seed
 
 Singles = NDArray[np.float32]
 
@@ -19,6 +20,7 @@ WIDTH_STEP = 8
 SCORING_ROWS = 128
 
 
+@dataclass(eq=False, repr=False)
 class CNN1D(LogOddsClassifier):
     """Two convolutions (`filters`, then twice as many), max pooling by 2, a dense layer and dropout.
 
@@ -26,36 +28,14 @@ class CNN1D(LogOddsClassifier):
     order matters. JAX is imported on first use; the fitted `layers_` are NumPy arrays.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "filters": [Interval(Integral, 1, 512, closed="both")],
-        "kernel_size": [Interval(Integral, 1, 64, closed="both")],
-        "dense_units": [Interval(Integral, 1, 4_096, closed="both")],
-        "dropout": [Interval(Real, 0, 1, closed="left")],
-        "epochs": [Interval(Integral, 1, None, closed="left")],
-        "batch_size": [Interval(Integral, 1, 65_536, closed="both")],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "random_state": ["random_state"],
-    }
-
-    def __init__(
-        self,
-        filters: int = 16,
-        kernel_size: int = 3,
-        dense_units: int = 32,
-        dropout: float = 0.2,
-        epochs: int = 30,
-        batch_size: int = 32,
-        learning_rate: float = 0.001,
-        random_state: int | None = None,
-    ) -> None:
-        self.filters = filters
-        self.kernel_size = kernel_size
-        self.dense_units = dense_units
-        self.dropout = dropout
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.random_state = random_state
+    filters: Annotated[int, Field(ge=1, le=512)] = 16
+    kernel_size: Annotated[int, Field(ge=1, le=64)] = 3
+    dense_units: Annotated[int, Field(ge=1, le=4_096)] = 32
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    epochs: Count = 30
+    batch_size: Annotated[int, Field(ge=1, le=65_536)] = 32
+    learning_rate: Annotated[float, Field(gt=0)] = 0.001
+    random_state: Seed = None
 
     def _fit(self, X: Floats, positive: Mask, weights: Floats) -> None:
         from hfsweep.learners.cnn1d_network import train

@@ -16,7 +16,7 @@ class Metric:
     """Of a `Confusion`; of a `Ranking`; or of labels and risks, giving each row's loss."""
     training_factor: float = 2.0
     """Resampling misses that other patients would have trained other models. Set by simulation."""
-    rests_on: Literal["rarer", "everyone", "positives", "negatives", "called"] = "rarer"
+    rests_on: Literal["rarer", "everyone", "positives", "negatives", "called", "cleared"] = "rarer"
     """The patients whose number limits how sure the figure can be."""
     limits: tuple[float, float] = 0.0, 1.0
     chance: float | None = None

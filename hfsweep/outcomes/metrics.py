@@ -80,7 +80,7 @@ METRICS = {
     "precision": Metric("precision", "counts", _precision, 1.0, "called"),
     "recall": Metric("recall", "counts", _recall, rests_on="positives"),
     "specificity": Metric("specificity", "counts", lambda c: _recall(c.other_class), rests_on="negatives"),
-    "npv": Metric("NPV", "counts", lambda c: _precision(c.other_class), 1.25, "called"),
+    "npv": Metric("NPV", "counts", lambda c: _precision(c.other_class), 1.25, "cleared"),
     "f1": Metric("F1", "counts", lambda c: ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn), 2.5),
     "kappa": Metric("kappa", "counts", _kappa, limits=(-1.0, 1.0), chance=0.0),
     "mcc": Metric("MCC", "counts", _mcc, limits=(-1.0, 1.0), chance=0.0),

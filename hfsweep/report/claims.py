@@ -53,7 +53,7 @@ def _figure(claim: Row) -> str:
     name = metric_name(claim.metric)
     if claim.metric in ("precision", "recall", "f1") and claim.average != "binary":
         name = f"{claim.average} {name}"
-    elif claim.metric in ("precision", "recall", "f1", "specificity") and not claim.positive:
+    elif claim.metric in ("precision", "recall", "f1", "specificity", "npv") and not claim.positive:
         name = f"{name} of the negatives"
     return f"training {name}" if claim.split == "train" else name
 

@@ -23,7 +23,10 @@ def test_every_table_opens():
     assert run.manifest["folder"] is None
     for table in (file.stem for file in FIXTURE.glob("*.parquet")):
         stored = pd.read_parquet(FIXTURE / f"{table}.parquet")
-        assert len(getattr(run, table)[stored.columns]) == len(stored) > 0
+        opened = getattr(run, table)[stored.columns]
+        if table == "summary":  # It gains the metrics that were added since.
+            opened = opened[opened.metric.isin(stored.metric)]
+        assert len(opened) == len(stored) > 0
     assert run.external.empty
     for cell in run.results.itertuples():
         held_out = run.read("predictions", [cell.cell_id])
