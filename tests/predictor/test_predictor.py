@@ -152,7 +152,7 @@ def test_identifiers_stay_text(run, tmp_path):
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [
-        (NEW.rename(columns={"age": "Age"}), {}, "needs: 'age'. Is 'Age' meant"),
+        (NEW.rename(columns={"age": "ages"}), {}, "needs: 'age'. Is 'ages' meant"),
         (NEW.assign(age="old"), {}, "line 2: column 'age' has 'old'"),
         (NEW, {"out": "new.csv"}, "is an input"),
         (NEW, {"out": "out.txt"}, "ends in one of"),
