@@ -26,7 +26,7 @@ def candidates(rows, levels, columns=slice(None), **settings):
 def scores(candidates):
     first = candidates[0]
     scorer = FoldScorer(Splits(first.dataset, first.recipe.protocol, first.recipe.leaks, 0).fold(0))
-    return [scorer.score(candidate.recipe).score for candidate in candidates]
+    return [scorer.score(candidate.recipe).predictions["score"] for candidate in candidates]
 
 
 @pytest.mark.parametrize("seed", range(5))
