@@ -92,7 +92,7 @@ def run(
 
 @app.command()
 def plan(sweep: SweepName, out: Out = None, seeds: Seeds = None) -> None:
-    """Check a sweep and its data, and count cells, fits and what is done."""
+    """Check a sweep and its data, count what is to do, and estimate its time and memory."""
     with heavy_imports():
         from hfsweep.api import run_folder
         from hfsweep.cli.overview import print_plan

@@ -30,6 +30,7 @@ class Shelf(NamedTuple):
 
     data_id: str
     protocol: str
+    """Without the tuning metric, which differs between learners and changes no fold."""
     leaks: str
     number: int = 0
     """Selectors whose folds would not fit in memory together go on several shelves."""
@@ -58,7 +59,8 @@ def _shelves(candidates: Sequence[Candidate], waiting: set[str]) -> dict[Shelf, 
     selections: dict[Shelf, dict[object, int]] = defaultdict(dict)
     for candidate in candidates:
         costs = fold_cost(candidate), selection_cost(candidate)
-        first = Shelf(*(candidate.columns[name] for name in ("data_id", "protocol", "leaks")))
+        preparation = candidate.recipe.protocol.model_dump_json(exclude={"tuning": {"metric"}})
+        first = Shelf(candidate.columns["data_id"], preparation, candidate.columns["leaks"])
         position = selections[first].setdefault(candidate.recipe.selectors, len(selections[first]))
         shelf = first._replace(number=position // selections_at_once(candidate))
         for seed in sorted(candidate.seeds):

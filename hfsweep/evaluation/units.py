@@ -39,7 +39,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Batch:
-    """Cells that share data, protocol and leaks, each with the folds that this batch computes."""
+    """Cells that share data, splits and preparation, each with the folds that this batch computes."""
 
     data_id: str
     fold_count: int

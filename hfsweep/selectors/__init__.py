@@ -30,7 +30,7 @@ SELECTORS = {
     ),
     "crosses": SelectorRecord("Adds crossings of binned features", "hfsweep.selectors.crosses:Crosses", 0.01),
     "boruta": SelectorRecord(
-        "Keeps features that beat shuffled copies in a forest", "hfsweep.selectors.boruta:Boruta", 2
+        "Keeps features that beat shuffled copies in a forest", "hfsweep.selectors.boruta:Boruta", 0.25
     ),
 }
 

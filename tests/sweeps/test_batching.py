@@ -38,3 +38,17 @@ def test_seeds_that_share_a_task_get_the_predictions_that_they_get_alone(tmp_pat
     pd.testing.assert_frame_equal(
         *(run.predictions.sort_values(["cell_id", "row"], ignore_index=True) for run in (alone, joined))
     )
+
+
+def test_learners_with_other_tuning_metrics_share_folds_and_keep_their_own_metric(tmp_path):
+    def tuned(*learners):
+        return sweep(1) | {"learners": list(learners), "tuning": {"trials": 2, "folds": 2}}
+
+    plan = make_plan(tuned("logistic", "svm"))
+    (batch,) = batching.make_batches(plan.candidates, set(plan.tables["cells"].cell_id))
+    assert {work.recipe.protocol.tuning.metric for work, _ in batch.units} == {"log_loss", "roc_auc"}
+    together = run_inline(tuned("logistic", "svm"), tmp_path / "together")
+    for learner in ("logistic", "svm"):
+        alone = run_inline(tuned(learner), tmp_path / learner)
+        cell = alone.cells.query("learner == @learner").cell_id.tolist()
+        assert together.read("trials", cell).value.tolist() == alone.read("trials", cell).value.tolist()
