@@ -4,6 +4,7 @@ import pandas as pd
 from support import run_inline, toy_frame
 
 from hfsweep.engine import batching
+from hfsweep.evaluation.evaluate import evaluate
 from hfsweep.plan import make_plan
 
 
@@ -52,3 +53,18 @@ def test_learners_with_other_tuning_metrics_share_folds_and_keep_their_own_metri
         alone = run_inline(tuned(learner), tmp_path / learner)
         cell = alone.cells.query("learner == @learner").cell_id.tolist()
         assert together.read("trials", cell).value.tolist() == alone.read("trials", cell).value.tolist()
+
+
+def test_one_learner_with_two_tuning_metrics_is_tuned_twice():
+    tunings = [{"trials": 2, "folds": 2, "metric": metric} for metric in ("accuracy", "log_loss")]
+    plans = [make_plan(sweep(1) | {"learners": ["logistic"], "tuning": tuning}) for tuning in tunings]
+    candidates = [
+        each for plan in plans for each in plan.candidates if each.recipe.learner.name == "logistic"
+    ]
+
+    def trials(candidates):
+        (batch,) = batching.make_batches(candidates, {candidate.cell_id(0) for candidate in candidates})
+        attempts = evaluate(candidates[0].dataset, batch)
+        return {(each.cell_id, each.fold): each.result.extras["trials"] for each in attempts}
+
+    assert trials(candidates) == trials(candidates[:1]) | trials(candidates[1:])
