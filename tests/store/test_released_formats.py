@@ -1,4 +1,4 @@
-"""A run of format version 1, as it was written then. Never regenerate it to make these tests pass."""
+"""A run of each format, as it was written then. Never regenerate one to make these tests pass."""
 
 import shutil
 from pathlib import Path
@@ -44,10 +44,10 @@ def test_the_report_is_rebuilt_from_the_tables_or_from_the_parts(tmp_path, left_
     assert {check.name for check in comparison.checks if check.count} <= {"Flipped verdicts"}
 
 
-@pytest.fixture
-def project(tmp_path):
-    """A user's project as release 0.1.0 left it, moved since. Its file has near copies, unnoticed then."""
-    return shutil.copytree(FIXTURE.with_name("format_1_project"), tmp_path / "moved")
+@pytest.fixture(params=[1, 2])
+def project(tmp_path, request):
+    """A user's project, moved since it was run. Its file has near copies, which format 1 did not notice."""
+    return shutil.copytree(FIXTURE.with_name(f"format_{request.param}_project"), tmp_path / "moved")
 
 
 def test_a_moved_project_reports_and_predicts_as_it_did(project):
@@ -59,7 +59,11 @@ def test_a_moved_project_reports_and_predicts_as_it_did(project):
     assert pd.read_csv(project / "scored.csv").risk.tolist() == pytest.approx(before.score.tolist(), abs=1e-6)
 
 
-@pytest.mark.parametrize("lost", ["nothing", "*.trials.parquet", "*.results.parquet"])
+@pytest.mark.parametrize(
+    ("project", "lost"),
+    [(1, "nothing"), (1, "*.trials.parquet"), (1, "*.results.parquet"), (2, "nothing")],
+    indirect=["project"],
+)
 def test_continuing_loses_no_cell(project, monkeypatch, lost):
     out = project / "runs/ward"
     old = hfsweep.load(out).predictions.sort_values(["cell_id", "row"], ignore_index=True)
