@@ -51,7 +51,10 @@ def rare(positives):
 
 
 def test_six_positives_with_smote_and_nested_folds(tmp_path):
-    run = run_on(rare(6), tmp_path, ["logistic", "knn"], resample="smote", tuning={"trials": 3})
+    datasets = [{"frame": rare(6), "target": "died", "use": ["age"]}]
+    run = run_on(
+        None, tmp_path, ["logistic", "knn"], datasets=datasets, resample="smote", tuning={"trials": 3}
+    )
     assert run.folds.note.str.contains("SMOTE had only").all()
     assert run.results.roc_auc.min() > 0.7
 

@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 from support import run_inline, toy_frame
 
 import hfsweep
+from hfsweep.analysis.analysed import Summary
 from hfsweep.cli.ending import print_outcome
 from hfsweep.errors import InputError
 from hfsweep.evaluation.evaluate import FoldScorer, evaluate
@@ -187,7 +188,7 @@ def test_a_candidate_with_a_failed_seed_leads_nowhere(tmp_path, monkeypatch, old
     score = FoldScorer.score
 
     def score_or_fail(self, recipe):
-        if recipe.learner.name == best and self.fold.sample.seed:
+        if recipe.learner.name == best and self.fold.splits.seed:
             raise ValueError("unlucky")
         return score(self, recipe)
 
@@ -288,7 +289,11 @@ def test_a_thousand_candidates_stay_readable(tmp_path):
     for table in ("cells", "results", "summary"):
         copies = getattr(run, table).merge(numbers, how="cross")
         renamed = copies.assign(candidate_id=copies.number, learner_params='{"C": ' + copies.number + "}")
-        setattr(crowd, table, renamed.drop(columns="number"))
+        renamed = renamed.drop(columns="number")
+        if table == "summary":
+            crowd.summarised = Summary(renamed, {})
+        else:
+            setattr(crowd, table, renamed)
     markdown, terminal = read(crowd)
     assert "Another 1,099 cannot be told apart" in markdown
     assert "The best 1,000 of 1,101 are listed" in markdown

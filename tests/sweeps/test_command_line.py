@@ -172,7 +172,7 @@ def test_list_names_everything():
 
 
 def test_plan_warns_of_a_learner_that_is_slow_at_this_size(tmp_path):
-    toy_frame(40_000).to_csv(tmp_path / "a.csv", index=False)
+    toy_frame(60_000).to_csv(tmp_path / "a.csv", index=False)
     write(tmp_path, datasets=SWEEP["datasets"][:1], learners=["svm", "logistic"], resample="none")
     printed = cli("plan", "sweep.yaml", cwd=tmp_path).stdout
     assert "svm will be very slow" in printed
