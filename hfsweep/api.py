@@ -21,7 +21,7 @@ from hfsweep.errors import InputError
 from hfsweep.plan import Plan, SweepLike, make_plan
 from hfsweep.plan.stages import final_fits
 from hfsweep.publishing import is_published, publish
-from hfsweep.runs import Run
+from hfsweep.runs import Run, snapshot
 from hfsweep.store.folder import Folder
 from hfsweep.store.lock import locked, refuse_namesake
 from hfsweep.store.manifest import FORMAT_VERSION, MANIFEST, previous_manifest, with_relative_paths
@@ -71,7 +71,7 @@ def run(
         if not fresh and before.get("plan") == this_time["plan"] and is_published(folder, before, report):
             terminal.count(plan, missing=0)
             folder.write_json(MANIFEST, before | this_time | {"finished_at": _now()})
-            return Run(folder, plan)
+            return snapshot(folder, plan)
 
         parts, notes = mended(folder, invocation, must_restore=False)
         for note in notes:
@@ -97,7 +97,7 @@ def run(
                 folder, ending | {"machines": [*(machines | engine.machines).values()]}, summarised
             )
             publish(finished, report=report)
-        return Run(folder, plan, finished.summarised)
+        return snapshot(folder, plan, finished.summarised)
 
 
 def _fit_leaders(plan: Plan, folder: Folder, engine: Engine) -> Summary:

@@ -49,9 +49,10 @@ def publish(run: AnalysedRun, *, analyse: bool = True, report: bool = True) -> N
     )
     folder.delete(name for name in before.get("files", ()) if name not in files and _is_derived(name))
     errors = run.external_errors if analyse else []
+    is_scored = analyse and not run.unscored
     ending = {
         "state": run.parts.state if analyse else None,
-        "complete": int((run.results.status == "ok").sum()) == len(run.cells) and not errors,
+        "complete": int((run.results.status == "ok").sum()) == len(run.cells) and is_scored,
         "external_errors": errors,
         "published_by": package_hash(),
         "files": files,
@@ -72,6 +73,8 @@ def republish(location: str, tell: Callable[[str], object] = lambda note: None) 
                 # The manifest also knows how the last invocation ended.
                 run = AnalysedRun(folder, before if describes(before, parts.state) else {})
                 publish(run)
+                for name in () if run.external_errors else run.unscored:
+                    tell(f"The leader of {name} has not scored its external cohort. Run the sweep again.")
                 return Run(folder, summarised=run.summarised)
     copy = Run(folder)  # Without a plan, the tables are all there is.
     folder.write_all(_render(copy))

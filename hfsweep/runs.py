@@ -1,7 +1,6 @@
 """A run, as Python programs see it."""
 
 import os
-import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -9,13 +8,12 @@ import pandas as pd
 
 from hfsweep.analysis.analysed import AnalysedRun, Summary
 from hfsweep.store.folder import Folder
+from hfsweep.store.tables import Replaced
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
     from hfsweep.plan import Plan
-
-MERGE_SECONDS = 20
 
 
 class Run(AnalysedRun):
@@ -45,16 +43,16 @@ class Run(AnalysedRun):
         return refit(self, candidate, dataset, data, self._plan)
 
 
-def snapshot(location: str | os.PathLike[str]) -> Run:
-    """A run with its cells and results read. A writer may be merging the parts, hence the further tries."""
+def snapshot(
+    location: str | os.PathLike[str] | Folder, plan: "Plan | None" = None, summarised: Summary | None = None
+) -> Run:
+    """A run with its small tables read, so that a later writer does not change them."""
 
     def read() -> Run:
-        run = Run(location)
+        run = Run(location, plan, summarised)
         _ = run.cells, run.results
         return run
 
-    for _ in range(MERGE_SECONDS):
-        with suppress(FileNotFoundError):
-            return read()
-        time.sleep(1)
+    with suppress(FileNotFoundError, Replaced):  # A writer has just started.
+        return read()
     return read()

@@ -12,6 +12,7 @@ from hfsweep.store.tables import StoredRun
 
 # `fitted_as` is the cell whose seed the final fit uses. Its id changes with the code and the libraries.
 FINAL_FIT = ["dataset", "data_id", "candidate_id", "external_id", "fitted_as"]
+COHORT = ["dataset", "data_id", "external_id"]
 EXTERNAL = [*FINAL_FIT, "score_kind", "row", "group", "y_true", "y_pred", "score"]
 
 
@@ -84,14 +85,26 @@ class AnalysedRun(StoredRun):
         """The leaders' predictions for their external cohorts."""
         if not any("external" in entry["card"] for entry in self.manifest["datasets"]):
             return pd.DataFrame(columns=EXTERNAL)
-        if not self.is_published and len(fits := self.final_fits.merge(self.computed, on="cell_id")):
+        has_file = self.folder.size("external.parquet") is not None
+        if self.is_published:
+            is_expected = has_file or "external.parquet" in self.manifest.get("files", ())
+            return self.stored("external") if is_expected else pd.DataFrame(columns=EXTERNAL)
+        fits, found = self.final_fits.merge(self.computed, on="cell_id"), []
+        if len(fits):
             scored = fits[[*FINAL_FIT, "cell_id", "score_kind"]].merge(self.read("predictions", fits.cell_id))
-            return scored.astype({"row": "int64"}).merge(self.parts.plan_table("cohorts"))[EXTERNAL]
-        # Format 1 kept them in this file alone.
-        if self.folder.size("external.parquet") is None:
-            return pd.DataFrame(columns=EXTERNAL)
-        stored = self.stored("external")
-        return stored if self.is_published else stored.merge(self.final_fits[FINAL_FIT])
+            found.append(scored.astype({"row": "int64"}).merge(self.parts.plan_table("cohorts"))[EXTERNAL])
+        # The file may be the only copy, as in format 1. Its rows stay until a new fit replaces them.
+        waiting = self.final_fits[~self.final_fits.dataset.isin(fits.dataset)]
+        if has_file and len(waiting):
+            stored = self.stored("external").merge(waiting[COHORT].drop_duplicates())
+            found.append(stored[stored.fitted_as.isin(self.cells.cell_id)])
+        return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=EXTERNAL)
+
+    @cached_property
+    def unscored(self) -> list[str]:
+        """The data sets whose leader has no predictions for its cohort."""
+        fits = self.final_fits
+        return [*fits.dataset[~fits.fitted_as.isin(self.external.fitted_as)].unique()]
 
     @cached_property
     def external_errors(self) -> list[dict[str, Any]]:

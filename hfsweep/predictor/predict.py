@@ -24,7 +24,7 @@ from hfsweep.predictor.training import (
     decide,
     features_of,
     fit,
-    folder_of,
+    folders_of,
     manifest_entry,
     software_caution,
     training_data,
@@ -126,7 +126,7 @@ def _files_of(run: "AnalysedRun") -> Iterator[Path]:
         spec = DatasetSpec.model_validate(entry["spec"])
         for file in (spec, spec.cohort):
             if file and file.path:
-                yield located(file.path, folder_of(run, entry))
+                yield from (located(file.path, folder) for folder in folders_of(run, entry))
     yield from (Path(run.folder.shown(name)) for name in run.manifest.get("files", ()))
 
 

@@ -31,12 +31,10 @@ def manifest_entry(run: AnalysedRun, candidate: "pd.Series[Any]") -> dict[str, A
     return next(entry for entry in entries if (entry["name"], entry["data_id"]) == key)
 
 
-def folder_of(run: AnalysedRun, entry: dict[str, Any]) -> Path:
-    """Where a data set's paths start from."""
-    found = list(places(entry.get("folder") or run.manifest["folder"], run.manifest, run.folder))
-    return next(
-        (folder for folder in found if located(entry["spec"].get("path") or "", folder).exists()), found[0]
-    )
+def folders_of(run: AnalysedRun, entry: dict[str, Any]) -> list[Path]:
+    """Where a data set's paths may start from, the likeliest first."""
+    found = [*dict.fromkeys(places(entry.get("folder") or run.manifest["folder"], run.manifest, run.folder))]
+    return [each for each in found if located(entry["spec"].get("path") or "", each).exists()] or found[:1]
 
 
 def training_data(
@@ -53,20 +51,21 @@ def training_data(
         raise InputError(
             f"{entry['name']} was a data frame, which a run does not store. In Python: run.refit(data=frame)."
         )
-    try:
-        spec = spec.model_copy(update={"external": None})
-        read = load if "patients" in entry["card"] else partial(_as_first_released, entry["card"])
-        dataset = read(spec, folder_of(run, entry), entry["keep"])
-    except InputError as error:
-        raise InputError(
-            f"the training data is needed to refit, and cannot be read as it was: {error}"
-        ) from None
-    if dataset.data_id != entry["data_id"]:
-        raise InputError(
+    spec, problems = spec.model_copy(update={"external": None}), []
+    read = load if "patients" in entry["card"] else partial(_as_first_released, entry["card"])
+    for folder in folders_of(run, entry):
+        try:
+            dataset = read(spec, folder, entry["keep"])
+        except InputError as error:
+            problems.append(f"the training data is needed to refit, and cannot be read as it was: {error}")
+            continue
+        if dataset.data_id == entry["data_id"]:
+            return dataset, spec
+        problems.append(
             f"the training data ({dataset.card['source']}) has changed since the run, so a model fitted "
             "on it would not be the one that was evaluated. Restore it, or run the sweep again."
         )
-    return dataset, spec
+    raise InputError(problems[0])
 
 
 def _as_first_released(card: dict[str, Any], spec: DatasetSpec, folder: Path, keep: list[str]) -> Dataset:

@@ -49,13 +49,25 @@ def mended(folder: Folder, invocation: str, must_restore: bool) -> tuple[Parts, 
     return Parts(folder) if restored else parts, notes
 
 
+def _in_other_tables(folder: Folder) -> set[str]:
+    for name in ("folds.parquet", "predictions.parquet"):
+        with suppress(Damaged, FileNotFoundError):
+            batches = folder.read_batches(name, ["cell_id"])
+            return {cell_id for batch in batches for cell_id in batch["cell_id"].unique().to_pylist()}
+    return set()
+
+
 def _restore(parts: Parts, invocation: str) -> int:
     try:
         results = conformed(parts.folder.read_table("results.parquet"), "results")
     except (Damaged, FileNotFoundError):
+        if _in_other_tables(parts.folder) - set(parts.latest.cell_id):
+            raise
         return 0
     cells = results.to_pandas().drop_duplicates("cell_id")
-    lost = cells[~cells.cell_id.isin(parts.latest.cell_id) & (cells.status == "ok")]
+    # The parts may still hold an earlier attempt at a lost cell.
+    held = parts.latest.set_index("cell_id").computed_at.reindex(cells.cell_id).set_axis(cells.index)
+    lost = cells[~(held >= cells.computed_at) & (cells.status == "ok")]
     files = parts.folder.listing() if len(lost) else {}
     # In pieces, each of which fits in memory.
     for _, ids in lost.groupby((lost.tp + lost.fp + lost.fn + lost.tn).cumsum() // (10 * SAVE_ROWS)).cell_id:

@@ -79,10 +79,14 @@ class Parts:
                 yield conformed(of_cells(found, cells), table, columns)
 
     def saved_folds(self, cell_ids: Collection[str]) -> Iterator[tuple[str, int, FoldResult]]:
-        """The folds that were saved ahead of these unfinished cells."""
+        """The folds that were saved ahead of these unfinished cells.
+
+        After a time-out a cell starts over, or the time of its slow folds would stop it again.
+        """
+        timed_out = self.latest[self.latest.status == "timeout"].set_index("cell_id").computed_at
         for position, saved in self.latest[self.latest.status == "fold"].iterrows():
             cell_id, _, number = saved.cell_id.partition(fold_id("", ""))
-            if cell_id in cell_ids:
+            if cell_id in cell_ids and not (cell_id in timed_out and timed_out[cell_id] >= saved.computed_at):
                 own = self.latest.loc[[position]]
                 tables = {
                     t: pa.concat_tables([SCHEMAS[t].empty_table(), *self.gather(t, own)]) for t in BY_FOLD

@@ -1,9 +1,9 @@
 """What a run's folder holds, as data frames."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -11,12 +11,21 @@ import pyarrow as pa
 from hfsweep.errors import InputError
 from hfsweep.outcomes.metrics import COUNTS, count_metrics
 from hfsweep.store.folder import Folder
-from hfsweep.store.manifest import MANIFEST, checked
+from hfsweep.store.manifest import MANIFEST, checked, previous_manifest
 from hfsweep.store.parts import Parts, of_cells
 from hfsweep.store.records import SCHEMAS, conformed
 
 PLAN_TABLES = ("cells", "rows", "experiments")
 SMALL_BYTES = 4_000_000
+T = TypeVar("T")
+
+
+class Replaced(InputError):
+    def __init__(self, location: str) -> None:
+        super().__init__(
+            f"another sweep has been run into {location} since it was opened. Load it again, or give each "
+            "sweep its own `out`."
+        )
 
 
 class StoredRun:
@@ -85,7 +94,7 @@ class StoredRun:
     @cached_property
     def computed(self) -> pd.DataFrame:
         """The parts' results that this run may use, of its cells and of other work."""
-        latest = self.parts.latest
+        latest = self._from_parts(lambda: self.parts.latest)
         return latest[latest.computed_by == self.manifest["invocation"]] if self.manifest["fresh"] else latest
 
     def read(
@@ -93,7 +102,8 @@ class StoredRun:
     ) -> pd.DataFrame:
         """Part of `predictions`, `folds` or `trials`, for runs whose tables do not fit in memory."""
         empty = conformed(SCHEMAS[table].empty_table(), table, columns)
-        frame: pd.DataFrame = pa.concat_tables([empty, *self.scan(table, cell_ids, columns)]).to_pandas()
+        pieces = self._from_parts(lambda: [*self.scan(table, cell_ids, columns)])
+        frame: pd.DataFrame = pa.concat_tables([empty, *pieces]).to_pandas()
         return frame.astype({"row": "Int64"}) if "row" in frame else frame
 
     def scan(
@@ -126,9 +136,30 @@ class StoredRun:
         return self._groups[version]
 
     def _planned(self, table: str) -> pd.DataFrame:
-        return self.stored(table) if self.is_published else self.parts.plan_table(table)
+        return (
+            self.stored(table)
+            if self.is_published
+            else self._from_parts(lambda: self.parts.plan_table(table))
+        )
+
+    def _from_parts(self, read: Callable[[], T]) -> T:
+        """A writer may have merged the parts since they were listed."""
+        while True:
+            try:
+                return read()
+            except FileNotFoundError:
+                parts = Parts(self.folder)
+                if parts.sizes == self.parts.sizes:
+                    raise
+                if parts.state != self.parts.state:
+                    raise Replaced(self.location) from None
+                self.parts = parts
+                vars(self).pop("computed", None)
 
     def _require(self, file: str) -> None:
+        plan = self.manifest.get("plan")
+        if self.is_published and previous_manifest(self.folder).get("plan", plan) != plan:
+            raise Replaced(self.location)
         if self.folder.size(file) is None:
             remedy = f" `hfsweep report {self.location}` rebuilds it." if self.parts.state else ""
             raise InputError(f"{self.folder.shown(file)} is missing.{remedy}")
