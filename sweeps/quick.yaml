@@ -1,5 +1,5 @@
 name: quick
-about: A first look in one to two minutes on two cores, with bundled data only
+about: A first look in about two minutes on two cores, with bundled data only
 datasets: [cleveland, merged_1190]
 selectors:
   - none
