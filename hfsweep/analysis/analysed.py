@@ -12,7 +12,6 @@ from hfsweep.store.tables import StoredRun
 
 # `fitted_as` is the cell whose seed the final fit uses. Its id changes with the code and the libraries.
 FINAL_FIT = ["dataset", "data_id", "candidate_id", "external_id", "fitted_as"]
-COHORT = ["dataset", "data_id", "external_id"]
 EXTERNAL = [*FINAL_FIT, "score_kind", "row", "group", "y_true", "y_pred", "score"]
 
 
@@ -96,7 +95,8 @@ class AnalysedRun(StoredRun):
         # The file may be the only copy, as in format 1. Its rows stay until a new fit replaces them.
         waiting = self.final_fits[~self.final_fits.dataset.isin(fits.dataset)]
         if has_file and len(waiting):
-            stored = self.stored("external").merge(waiting[COHORT].drop_duplicates())
+            cohorts = waiting[["dataset", "data_id", "external_id"]].drop_duplicates()
+            stored = self.stored("external").merge(cohorts)
             found.append(stored[stored.fitted_as.isin(self.cells.cell_id)])
         return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=EXTERNAL)
 
