@@ -9,6 +9,7 @@ import pandas as pd
 
 from hfsweep.arrays import Array
 from hfsweep.outcomes.metrics import COUNTS
+from hfsweep.outcomes.observed import FollowUp
 
 # Gives the rows of predictions.parquet for these cell ids.
 Reader = Callable[[Sequence[str]], pd.DataFrame]
@@ -29,6 +30,13 @@ class HeldOut(NamedTuple):
     predicted: Array
     score: Array
     tuned: bool = False
+    follow_up: FollowUp | None = None
+    weight: Array | None = None
+    """With follow-up, each row counts this much in every figure at the horizon; the censored not at all."""
+
+    @property
+    def weights(self) -> Array:
+        return np.ones(len(self.y)) if self.weight is None else self.weight
 
     @property
     def columns(self) -> tuple[Array, ...]:
@@ -36,7 +44,15 @@ class HeldOut(NamedTuple):
 
     def take(self, rows: Array) -> "HeldOut":
         row, fold, y, predicted, score = (column[rows] for column in self.columns)
-        return self._replace(row=row, fold=fold, y=y, predicted=predicted, score=score)
+        taken = self._replace(row=row, fold=fold, y=y, predicted=predicted, score=score)
+        if self.follow_up is None:
+            return taken
+        return taken._replace(follow_up=self.follow_up.take(rows), weight=self.weights[rows])
+
+    def part(self, rows: Array) -> "HeldOut":
+        """These rows as a group of their own, such as the women, with weights from their own censoring."""
+        taken = self.take(rows)
+        return taken._replace(weight=taken.follow_up.weights) if taken.follow_up else taken
 
 
 def succeeded(results: pd.DataFrame) -> pd.DataFrame:
@@ -56,6 +72,7 @@ def held_out(predictions: pd.DataFrame, results: pd.DataFrame) -> dict[str, list
         *(predictions[name].to_numpy(np.int64) for name in ("fold", "y_true", "y_pred")),
         predictions["score"].to_numpy(np.float64),
     ]
+    followed = predictions.reindex(columns=["time", "event", "horizon", "weight"]).to_numpy(np.float64)
     cells = results.sort_values("seed")[
         ["candidate_id", "cell_id", "seed", "score_kind", "protocol", "learner"]
     ]
@@ -65,6 +82,9 @@ def held_out(predictions: pd.DataFrame, results: pd.DataFrame) -> dict[str, list
         row, fold, y, predicted, score = (column[positions[cell]] for column in columns)
         tuned = tunes[protocol] and learner != "baseline"
         held = HeldOut(seed, score_kind, row, fold, y, predicted, score, tuned)
+        if not np.isnan(followed[positions[cell][0], 0]):
+            time, event, horizon, weight = followed[positions[cell]].T
+            held = held._replace(follow_up=FollowUp(time, event.astype(np.int64), horizon[0]), weight=weight)
         candidates.setdefault(candidate, []).append(held)
     return candidates
 
@@ -90,9 +110,20 @@ def complete_passes(cells: Sequence[HeldOut]) -> list[HeldOut]:
     with a fold for each seed, because each seed has a model of its own.
     """
     real = [cell.take(cell.row != MADE) for cell in cells]
-    row, _, y, predicted, score = map(np.concatenate, zip(*(cell.columns for cell in real), strict=True))
-    patients, first = np.unique(row, return_index=True)
+    patients, first = np.unique(np.concatenate([cell.row for cell in real]), return_index=True)
     if all(len(cell.row) == len(patients) for cell in real):
         return real
     fold = np.repeat(np.arange(len(real)), [len(cell.row) for cell in real])
-    return [HeldOut(*real[0][:2], row, fold, y, predicted, score, real[0].tuned).take(first)]
+    return [pooled(real)._replace(fold=fold).part(first)]
+
+
+def pooled(cells: Sequence[HeldOut]) -> HeldOut:
+    """Their rows, one cell after another."""
+    columns = map(np.concatenate, zip(*(cell.columns for cell in cells), strict=True))
+    row, fold, y, predicted, score = columns
+    joined = cells[0]._replace(row=row, fold=fold, y=y, predicted=predicted, score=score)
+    if not (followed := [cell.follow_up for cell in cells if cell.follow_up]):
+        return joined
+    time, event = np.concatenate([f.time for f in followed]), np.concatenate([f.event for f in followed])
+    weight = np.concatenate([cell.weights for cell in cells])
+    return joined._replace(follow_up=FollowUp(time, event, followed[0].horizon), weight=weight)

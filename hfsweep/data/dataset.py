@@ -15,6 +15,7 @@ from hfsweep.arrays import Codes, Mask
 from hfsweep.data.copies import join
 from hfsweep.data.reading.columns import Column
 from hfsweep.outcomes import Binary
+from hfsweep.outcomes.observed import FollowUp, Labels, Observed
 from hfsweep.spec.dataset import Group, Layout
 
 
@@ -38,6 +39,11 @@ class Dataset:
     layout: Layout = field(default_factory=Layout)  # how the file is written
     card: dict[str, Any] = field(default_factory=dict)
     external: "Dataset | None" = None
+    follow_up: FollowUp | None = None  # with one, `y` says whether the event was seen by the horizon
+
+    @property
+    def observed(self) -> Observed:
+        return self.follow_up or Labels(self.y)
 
     def features(self, leaks: Collection[str] = ()) -> pd.DataFrame:
         """The predictors: float64 or category columns, with NaN for what is missing."""
@@ -54,7 +60,8 @@ class Dataset:
     def row_table(self) -> pd.DataFrame:
         groups = self.groups()
         group = np.arange(len(self.y)) if groups is None else groups
-        return pd.DataFrame({"row": self.rows, "y": self.y, "group": group}).join(self.annotations)
+        ended = {"time": self.follow_up.time, "event": self.follow_up.event} if self.follow_up else {}
+        return pd.DataFrame({"row": self.rows, "y": self.y, **ended, "group": group}).join(self.annotations)
 
     @cached_property
     def data_id(self) -> str:
@@ -67,6 +74,8 @@ class Dataset:
 
         for name in ("y", "rows", "patients", "copies"):
             add(name, getattr(self, name))
+        if self.follow_up:
+            add(["horizon", self.follow_up.horizon], np.array([self.follow_up.time, self.follow_up.event]))
         for name in self.values.columns:
             column = self.values[name]
             if isinstance(column.dtype, pd.CategoricalDtype):
