@@ -40,7 +40,7 @@ class FollowUp:
     @cached_property
     def y(self) -> Codes:
         """1 where the event was seen by the horizon."""
-        return ((self.event == EVENT) & (self.time <= self.horizon)).astype(np.int64)
+        return np.asarray((self.event == EVENT) & (self.time <= self.horizon), np.int64)
 
     @property
     def is_known(self) -> Mask:
