@@ -31,7 +31,7 @@ class Dataset:
     copies: Codes | None  # equal for copies of a record, if those are held together
     extras: pd.DataFrame  # the columns that `keep` asked for, as text
     annotations: pd.DataFrame  # `id` and the subgroups
-    columns: dict[str, Column]  # how to read each of `values` in another file
+    columns: dict[str, Column]  # how to read each of `values` and `scores` in another file
     outcome: Binary
     identifiers: list[str]
     group: Group | None
@@ -40,6 +40,7 @@ class Dataset:
     card: dict[str, Any] = field(default_factory=dict)
     external: "Dataset | None" = None
     follow_up: FollowUp | None = None  # with one, `y` says whether the event was seen by the horizon
+    scores: pd.DataFrame = field(default_factory=pd.DataFrame)  # existing scores, which are no predictors
 
     @property
     def observed(self) -> Observed:
@@ -84,6 +85,8 @@ class Dataset:
                 # NaN has many bit patterns; infinity has one, and no column holds it.
                 add(name, column.fillna(np.inf).to_numpy())
             add(name in self.outcome_columns, self.filled.get(name))
+        for name in self.scores.columns:
+            add(["score", name], self.scores[name].fillna(np.inf).to_numpy())
         for name in self.extras.columns:
             codes, levels = pd.factorize(self.extras[name])
             add(["extra", name, levels.tolist()], codes)

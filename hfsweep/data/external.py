@@ -20,6 +20,7 @@ from hfsweep.data.guards.unusable import names_a_person
 from hfsweep.data.reading import spelling
 from hfsweep.data.reading.columns import Column, read_columns
 from hfsweep.data.reading.files import read_file, read_frame
+from hfsweep.data.reading.follow_up import Timing
 from hfsweep.data.reading.new_rows import unfamiliar, with_columns
 from hfsweep.data.reading.rows import Rows, filtered, labelled
 from hfsweep.data.reading.table import TextColumn, TextTable
@@ -33,7 +34,12 @@ MANY_UNFAMILIAR = 0.25
 
 
 def read_external(
-    dataset: Dataset, source: TextTable, unlisted: Sequence[Column], spec: DatasetSpec, folder: Path
+    dataset: Dataset,
+    timing: Timing | None,
+    source: TextTable,
+    unlisted: Sequence[Column],
+    spec: DatasetSpec,
+    folder: Path,
 ) -> tuple[Dataset, list[Finding]]:
     """The cohort as a data set of its own, with the development data's leak-free predictors.
 
@@ -47,7 +53,7 @@ def read_external(
         if same_units.get(name) not in dataset.values:
             raise InputError(unknown("predictor", name, features), "same_units")
     rows = _rows(dataset, source, spec, cohort, folder)
-    external = _as_dataset(rows, dataset, spec)
+    external = _as_dataset(rows, dataset, timing, spec)
 
     by_name = {} if cohort.separate_ids else shared_identifiers(dataset, known, rows.table, spec)
     shared = [
@@ -63,9 +69,9 @@ def read_external(
         # A patient's other visits go too.
         patient, marked = external.row_table()["group"], np.any([found for *_, found in shared], axis=0)
         rows = rows.only(~patient.isin(patient[marked]).to_numpy(), "being in the development data")
-        external = _as_dataset(rows, dataset, spec)
+        external = _as_dataset(rows, dataset, timing, spec)
     elif shared:
-        unshared = np.bincount(rows.y[~np.any([found for *_, found in shared], axis=0)], minlength=2)
+        unshared = np.bincount(external.y[~np.any([found for *_, found in shared], axis=0)], minlength=2)
         external = replace(external, card=external.card | {"unshared": unshared.tolist()})
         findings += [
             Finding("external_overlap", name or None, f"{found.sum():,} of its {len(found):,} rows {how}.")
@@ -98,7 +104,8 @@ def _rows(dataset: Dataset, source: TextTable, spec: DatasetSpec, cohort: Cohort
     ):
         same_file = (table.layout.member, table.layout.sheet) == (source.layout.member, source.layout.sheet)
     is_taken = np.isin(table.lines, source.lines[dataset.rows]) & same_file
-    table = with_columns(table, [*dataset.features(), target], dataset.unnamed, target, source.columns)
+    needed = [*dataset.features(), *dataset.scores, target, *filter(None, [spec.time])]
+    table = with_columns(table, needed, dataset.unnamed, target, source.columns)
     for name in table.columns.keys() & set(dataset.identifiers):
         table = conformed(table, name, source[name].codebook)
 
@@ -145,7 +152,9 @@ def _copies_of_records(
     return copies_across(features.assign(**ours), values.assign(**theirs))
 
 
-def _as_dataset(rows: Rows, dataset: Dataset, spec: DatasetSpec) -> Dataset:
+def _as_dataset(rows: Rows, dataset: Dataset, timing: Timing | None, spec: DatasetSpec) -> Dataset:
+    follow_up = timing.read(rows) if timing else None
+    y = follow_up.y if follow_up else rows.y
     values = read_columns(rows.table, [dataset.columns[name] for name in dataset.features().columns])
     group = dataset.group or next((Group(column=n) for n in dataset.identifiers if names_a_person(n)), None)
     patients = same_patient(rows.table, group, spec) if group and group.column in rows.table.columns else None
@@ -155,20 +164,23 @@ def _as_dataset(rows: Rows, dataset: Dataset, spec: DatasetSpec) -> Dataset:
     nothing = pd.DataFrame(index=values.index)
     return replace(
         dataset,
-        y=rows.y,
+        y=y,
+        follow_up=follow_up,
+        scores=read_columns(rows.table, [dataset.columns[name] for name in dataset.scores.columns]),
         rows=rows.positions,
         values=values,
         outcome_columns=[],
         filled=filled,
         patients=patients,
-        copies=find_copies(values, rows.y, spec.duplicates, patients)[0],
+        copies=find_copies(values, y, spec.duplicates, patients)[0],
         extras=nothing,
         annotations=nothing,
         card={
             "source": rows.table.source,
             "rows": len(rows.y),
-            "positives": int(rows.y.sum()),
+            "positives": int(y.sum()),
             "left_out": rows.left_out,
+            **({"follow_up": timing.describe(follow_up)} if timing and follow_up else {}),
         },
     )
 

@@ -23,6 +23,7 @@ from hfsweep.data.guards.oversampled import oversampling
 from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.guards.roles import Roles, assign_roles, is_listed, with_group, with_only_the_listed
 from hfsweep.data.reading.columns import Column, check_categories, infer, read_columns
+from hfsweep.data.reading.follow_up import Timing
 from hfsweep.data.reading.labels import find_outcome, several_negatives
 from hfsweep.data.reading.rows import Rows, filtered, first_of_equals, labelled
 from hfsweep.data.reading.source import read_table, with_defaults, with_own_names
@@ -45,9 +46,10 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     table = read_table(spec, spec.target, folder)
     spec, aside = with_own_names(spec, table, keep)
     table = with_labels(table, spec)
-    outcome, rows, roles, read, values = _read(table, spec, aside)
+    outcome, timing, rows, roles, read, values = _read(table, spec, aside)
     if spec.distinct:
-        first = first_of_equals(values[[name for name in read if is_listed(name, spec)]], rows.y)
+        ended = [(whole := timing.read(rows)).time, whole.event] if timing else [rows.y]
+        first = first_of_equals(values[[name for name in read if is_listed(name, spec)]], *ended)
         rows = rows.only(first, "repeating an earlier row")
         values = read_columns(rows.table, read.values())
     constants = {
@@ -68,9 +70,13 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
             keys=["use"],
         )
 
+    follow_up = timing.read(rows) if timing else None
+    scores = {name: _column(rows.table, name, spec) for name in spec.scores}
     dataset = Dataset(
         name=spec.name,
-        y=rows.y,
+        y=follow_up.y if follow_up else rows.y,
+        follow_up=follow_up,
+        scores=read_columns(rows.table, scores.values()),
         rows=rows.positions,
         values=values[list(columns)],
         outcome_columns=roles.named("outcome"),
@@ -85,7 +91,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
             values.index,
         ),
         annotations=_annotations(rows.table, values, spec),
-        columns=columns,
+        columns=columns | scores,
         outcome=outcome,
         identifiers=roles.identifiers,
         group=roles.group,
@@ -100,11 +106,14 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         later = [own_names[name] for name in entry.settings.get("outcome_columns", ())] if entry else []
         findings += _check_predictors(dataset, record, rows.table, spec, later)
     about = _card(dataset, rows, roles, spec, entry) | {"file_rows": len(table), "settings": settings}
+    about |= {"follow_up": timing.describe(follow_up)} if timing and follow_up else {}
     cohort = None
     if spec.cohort:
         hint = "For a cohort, write `external: {{path: ..., {}}}`."
         with under("external"), hinted(Layout.model_fields, hint, "{}: ..."):
-            cohort, about_cohort = read_external(dataset, table, list(unlisted.values()), spec, folder)
+            cohort, about_cohort = read_external(
+                dataset, timing, table, list(unlisted.values()), spec, folder
+            )
         findings += about_cohort
         about["external"] = cohort.card | {"data_id": cohort.data_id}
     return replace(
@@ -114,12 +123,16 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
 
 def _read(
     table: TextTable, spec: DatasetSpec, keep: Sequence[str]
-) -> tuple[Binary, Rows, Roles, dict[str, Column], pd.DataFrame]:
+) -> tuple[Binary, Timing | None, Rows, Roles, dict[str, Column], pd.DataFrame]:
     """Read the target and every column that may be a predictor, and stop with all that is wrong in them."""
-    target, problems, rows = spec.target or "", Problems(table.problems), None
+    problems, rows, timing = Problems(table.problems), None, None
     with problems.noted():
-        outcome = find_outcome(table, target, spec.positive, spec.missing_codes(target))
+        outcome, competing = find_outcome(table, spec)
         rows = filtered(labelled(table, outcome, spec), spec.where, spec)
+        if spec.time and spec.horizon:
+            timing = Timing(
+                Column(spec.time, "numbers", spec.missing_codes(spec.time)), spec.horizon, competing
+            )
     if rows is None and spec.where:  # It is not known which rows matter.
         problems.stop()
     used = rows.table if rows else table
@@ -136,7 +149,7 @@ def _read(
     assert rows
     unread = dict.fromkeys(set(roles.named("feature")) - columns.keys(), "dropped")
     frame = pd.DataFrame(values, pd.RangeIndex(len(used)))
-    return outcome, rows, replace(roles, of=roles.of | unread), columns, frame
+    return outcome, timing, rows, replace(roles, of=roles.of | unread), columns, frame
 
 
 def _with_copies(dataset: Dataset, record: pd.DataFrame, spec: DatasetSpec) -> Dataset:
@@ -153,7 +166,10 @@ def _column(table: TextTable, name: str, spec: DatasetSpec) -> Column:
     missing = spec.missing_codes(name)
     column = infer(table, name, missing, categorical=name in spec.categorical, as_written=name in spec.use)
     if column.kind == "words" and name in spec.numeric:
-        raise InputError(f"{table.source}: column {name!r} holds words, and no codes for them.", "numeric")
+        raise InputError(
+            f"{table.source}: column {name!r} holds words, and no codes for them.",
+            "scores" if name in spec.scores else "numeric",
+        )
     if column.kind == "codes":
         check_categories(table, name, int((~table[name].blank(missing)).sum()))
     return column
@@ -187,7 +203,8 @@ def _check_predictors(
 ) -> list[Finding]:
     features, findings = dataset.features(), list[Finding]()
     for name, column in dataset.columns.items():
-        findings += checks.check_values(column, table[name], dataset.values[name])
+        values = dataset.scores if name in dataset.scores else dataset.values
+        findings += checks.check_values(column, table[name], values[name])
         findings += [] if name in spec.numeric else partly_labelled(name, table[name])
     copies = dataset.copies if dataset.patients is None else None
     if evidence := oversampling(record, dataset.y, copies):

@@ -122,6 +122,11 @@ class DatasetSpec(Origin):
 
     target: Name | None = None
     positive: Values | None = None
+    time: Name | None = None
+    horizon: Annotated[float, Field(gt=0, strict=True)] | None = None
+    competing: Values = Field([])
+    censored: Values = Field([])
+    scores: Names = Field([])
     predictors: Names | None = None
     drop: Names = Field([])
     use: Names = Field([])
@@ -146,6 +151,20 @@ class DatasetSpec(Origin):
             if given.get("frame") is not None:
                 return given | {"name": "data"}
         return given
+
+    @model_validator(mode="after")
+    def _whole_follow_up(self) -> Self:
+        if self.time is not None and self.horizon is None:
+            raise InputError(
+                f"`time` needs a `horizon`: by when the risk is predicted, in the units of {self.time!r}.",
+                "time",
+            )
+        for key in ("horizon", "competing", "censored"):
+            if self.time is None and getattr(self, key):
+                raise InputError(
+                    f"`{key}` needs `time`: the column that says how long each patient was followed.", key
+                )
+        return self
 
     @field_validator("external", mode="before")
     @classmethod

@@ -8,12 +8,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from hfsweep.arrays import Array, Codes
+from hfsweep.outcomes.observed import UNKNOWN
 
 
 class Records(NamedTuple):
     """What a splitter may know of the rows."""
 
     strata: Codes
+    """0 without the event and 1 with it; 2 for those who were censored before the horizon."""
     groups: Codes | None
     levels: Codes | None = None
     """Of the splitter's column, numbered in rising order; -1 where it is blank."""
@@ -41,6 +43,8 @@ class Splitter(ABC):
 
     is_single: ClassVar[bool] = False
     """One test set gives one confusion matrix."""
+    has_fixed_splits: ClassVar[bool] = False
+    """A column decides the splits, so that every seed has the same ones and test sets may differ in kind."""
 
     @property
     def column(self) -> str | None:
@@ -88,6 +92,7 @@ class Splitter(ABC):
         _, group, size = np.unique(groups, return_inverse=True, return_counts=True)
         keys: list[Array] = [np.random.default_rng(seed).random(len(size)), -np.log2(size).astype(int)]
         if self.stratify:
-            share = np.bincount(group, strata) / size
-            keys.append(np.sign(share) + np.floor(3 * share))
+            for stratum in (UNKNOWN, 1):
+                share = np.bincount(group, strata == stratum) / size
+                keys.append(np.sign(share) + np.floor(3 * share))
         return np.argsort(np.lexsort(keys))[group]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hfsweep.arrays import Array
+from hfsweep.outcomes.observed import UNKNOWN
 from hfsweep.validation.base import Records, Splitter
 
 
@@ -22,6 +23,8 @@ class SingleSplit(Splitter):
         from sklearn.model_selection import train_test_split
 
         share, strata = self.setting, rows.strata if self.stratify else None
+        if strata is not None and np.count_nonzero(strata == UNKNOWN) == 1:  # One row cannot be shared out.
+            strata = np.where(strata == UNKNOWN, 0, strata)
         if rows.groups is None:
             positions = np.arange(len(rows.strata))
             return [

@@ -9,6 +9,8 @@ from hfsweep.validation.base import Records, Splitter
 
 
 class Sites(Splitter):
+    has_fixed_splits = True
+
     @property
     def column(self) -> str:
         return str(self.setting)

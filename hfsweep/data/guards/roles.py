@@ -35,6 +35,7 @@ def assign_roles(table: TextTable, spec: DatasetSpec, keep: Sequence[str]) -> Ro
     group = spec.stated_group
     given = dict.fromkeys(spec.outcome_columns, "outcome") | dict.fromkeys(spec.drop, "dropped")
     given |= dict.fromkeys(keep, "split") | {spec.id or "": "identifier"}
+    given |= dict.fromkeys(spec.scores, "score") | {spec.time or "": "follow-up"}
     if group:
         check_pattern(table, group)
         given[group.column] = "group"
@@ -97,10 +98,11 @@ def is_listed(name: str, spec: DatasetSpec) -> bool:
 
 def with_only_the_listed(roles: Roles, spec: DatasetSpec) -> Roles:
     unlisted = {name for name in roles.of if not is_listed(name, spec)}
-    dropped = unlisted - set(roles.named("identifier", "group", "split"))
+    dropped = unlisted - set(roles.named("identifier", "group", "split", "score", "follow-up"))
     kept = [each for each in roles.findings if each.column not in unlisted or each.name not in LEFT_OUT]
     return replace(roles, of=roles.of | dict.fromkeys(dropped, "dropped"), findings=kept)
 
 
 def _trusted(table: TextTable, spec: DatasetSpec, keep: Sequence[str]) -> set[str]:
-    return {*spec.use, *spec.categorical, *keep, *(table.columns if spec.built_in else ())}
+    declared = {*spec.use, *spec.categorical, *spec.scores, spec.time or ""}
+    return {*declared, *keep, *(table.columns if spec.built_in else ())}

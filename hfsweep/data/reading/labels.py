@@ -13,7 +13,7 @@ from hfsweep.data.reading import limits, spelling, value_labels
 from hfsweep.data.reading.table import Codebook, TextTable, shown
 from hfsweep.errors import InputError
 from hfsweep.outcomes import Binary
-from hfsweep.spec.dataset import Value
+from hfsweep.spec.dataset import DatasetSpec, Value
 
 NO_EVENT = re.compile(r"0|(no|neg|absen|alive|surviv|healthy|benign|control).*", re.IGNORECASE)
 LISTED = 12
@@ -56,8 +56,10 @@ def _labels(table: TextTable, target: str, missing: list[Value]) -> list[str]:
     ]
 
 
-def find_outcome(table: TextTable, target: str, positive: list[Value] | None, missing: list[Value]) -> Binary:
-    cells, labels = table[target], _labels(table, target, missing)
+def find_outcome(table: TextTable, spec: DatasetSpec) -> tuple[Binary, Binary]:
+    """The event against all other labels, and the competing events against all others."""
+    target = spec.target or ""
+    cells, labels = table[target], _labels(table, target, spec.missing_codes(target))
     spelled: dict[str, str] = {}
     counts = Counter[str]()
     for label, text, count in sorted(zip(labels, cells.levels.to_pylist(), cells.counts, strict=True)):
@@ -74,19 +76,36 @@ def find_outcome(table: TextTable, target: str, positive: list[Value] | None, mi
             f"{has}{what}. Both classes must be written out: a blank is an unknown outcome.", "target"
         )
 
-    if positive is not None:
-        chosen = spelling.canonical(value_labels.spelled(positive, cells.codebook))
-        if absent := [given for given, label in zip(positive, chosen, strict=True) if label not in spelled]:
-            raise InputError(f"{has}no label {absent[0]!r}. Its labels are {listed}.", "positive")
+    key_of: dict[str, str] = {}
+    for key in ("positive", "competing", "censored"):
+        values = getattr(spec, key) or []
+        for given, label in zip(
+            values, spelling.canonical(value_labels.spelled(values, cells.codebook)), strict=True
+        ):
+            if label not in spelled:
+                raise InputError(f"{has}no label {given!r}. Its labels are {listed}.", key)
+            if key_of.setdefault(label, key) != key:
+                raise InputError(
+                    f"{given!r} is under `{key_of[label]}` and also under `{key}`. Choose one.", key
+                )
+    chosen, competing = (
+        [label for label in key_of if key_of[label] == key] for key in ("positive", "competing")
+    )
+    others = [label for label in commonest if label not in competing]
+    if spec.positive is not None:
         if len(set(chosen)) in (0, len(spelled)):
             raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
-    elif not (chosen := Binary.plainly_positive(spelled) or _coded_one(spelled, cells.codebook)):
-        advice = _advice([spelled[label] for label in commonest])
+    elif not (chosen := [label for label in _plain(others, cells.codebook) if label not in key_of]):
+        advice = _advice([spelled[label] for label in others or commonest])
         if len(counts) > 2:
             rarest = table.cite(target, np.array(labels) == commonest[-1])
             advice += f" A label that means unknown goes under `missing`. The rarest: {rarest}."
         keys = ["positive", "missing"] if len(counts) > 2 else ["positive"]
         raise InputError(f"{has}{len(counts):,} labels: {listed}. {advice}", "target", keys=keys)
+    return _against_the_rest(target, chosen, spelled), _against_the_rest(target, competing, spelled)
+
+
+def _against_the_rest(target: str, chosen: list[str], spelled: dict[str, str]) -> Binary:
     return Binary(
         target,
         positive={label: text for label, text in spelled.items() if label in chosen},
@@ -94,10 +113,10 @@ def find_outcome(table: TextTable, target: str, positive: list[Value] | None, mi
     )
 
 
-def _coded_one(labels: Collection[str], book: Codebook) -> list[str]:
-    """The label of code 1, if the codes are 0 and 1."""
+def _plain(labels: Collection[str], book: Codebook) -> list[str]:
+    """The label that is plainly the event, or that of code 1 if the codes are 0 and 1."""
     no, yes = spelling.canonical(value_labels.spelled([0, 1], book))
-    return [yes] if set(labels) == {no, yes} else []
+    return Binary.plainly_positive(labels) or ([yes] if set(labels) == {no, yes} else [])
 
 
 def _advice(commonest: list[str]) -> str:

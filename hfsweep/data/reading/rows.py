@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hfsweep.arrays import Codes, Mask
+from hfsweep.arrays import Array, Codes, Mask
 from hfsweep.data.copies import patterns
 from hfsweep.data.reading import spelling, value_labels
 from hfsweep.data.reading.columns import infer
@@ -72,5 +72,5 @@ def _passes(table: TextTable, name: str, condition: Condition, spec: DatasetSpec
     return np.asarray(values == np.floor(values))
 
 
-def first_of_equals(values: pd.DataFrame, y: Codes) -> Mask:
-    return ~pd.Series(2 * patterns(values) + y).duplicated().to_numpy()
+def first_of_equals(values: pd.DataFrame, *outcome: Array) -> Mask:
+    return ~pd.DataFrame(dict(enumerate([patterns(values), *outcome]))).duplicated().to_numpy()

@@ -14,7 +14,7 @@ from hfsweep.spec.dataset import DatasetSpec, Group
 from hfsweep.spec.grid import under
 from hfsweep.spec.paths import located
 
-LISTS = ("predictors", "drop", "use", "categorical", "numeric", "outcome_columns", "subgroups")
+LISTS = ("predictors", "drop", "use", "categorical", "numeric", "outcome_columns", "subgroups", "scores")
 MAY_NAME_THE_TARGET = ("target", "missing", "where", "categorical", "numeric")
 
 
@@ -71,18 +71,20 @@ def with_own_names(spec: DatasetSpec, table: TextTable, keep: Sequence[str]) -> 
     spec = spec.but(
         **lists,
         target=own[spec.target or ""],
+        time=spec.time and own[spec.time],
         id=spec.id and own[spec.id],
         group=Group(column=own[group.column], pattern=group.pattern) if group else spec.group,
         where={own[name]: condition for name, condition in spec.where.items()},
     )
-    _refuse_contradictions(spec)
-    return spec, [own[name] for name in keep]
+    aside = [own[name] for name in keep]
+    _refuse_contradictions(spec, aside)
+    # Their value labels do not stand in for the numbers.
+    return spec.but(numeric=[*spec.numeric, *spec.scores, *filter(None, [spec.time])]), aside
 
 
 def _named_columns(spec: DatasetSpec) -> Iterator[tuple[str, str]]:
     yield "target", spec.target or ""
-    if spec.id:
-        yield "id", spec.id
+    yield from ((key, name) for key in ("time", "id") if (name := getattr(spec, key)) is not None)
     if spec.stated_group:
         yield "group", spec.stated_group.column
     for key in (*LISTS, "where"):
@@ -102,11 +104,34 @@ def _no_column(table: TextTable, key: str, name: str, spec: DatasetSpec) -> Inpu
     )
 
 
-def _refuse_contradictions(spec: DatasetSpec) -> None:
-    no_predictors = {*spec.drop, spec.id, spec.stated_group and spec.stated_group.column}
+def _refuse_contradictions(spec: DatasetSpec, keep: Sequence[str]) -> None:
+    identifiers = {spec.id, spec.stated_group and spec.stated_group.column}
+    for key in ("use", "predictors", "scores", "categorical", "subgroups"):
+        if spec.time in (getattr(spec, key) or ()):
+            raise InputError(
+                f"{spec.time!r} is the `time`, and so part of the outcome. Take it out of `{key}`.", key
+            )
+    if spec.time and spec.time in {*identifiers, *keep}:
+        raise InputError(
+            f"{spec.time!r} is the `time`, so it cannot be the `id` or `group`, or split the rows.", "time"
+        )
+    no_predictors = {*spec.drop, *identifiers}
+    no_scores = {
+        *spec.use,
+        *(spec.predictors or ()),
+        *spec.outcome_columns,
+        *spec.categorical,
+        *identifiers,
+        *keep,
+    }
     for key, others, titles in (
         ("use", no_predictors, "`drop`, `id` or `group`"),
         ("predictors", no_predictors, "`drop`, `id` or `group`"),
+        (
+            "scores",
+            no_scores,
+            "`use`, `predictors`, `outcome_columns`, `categorical`, `id`, `group` or `validation`",
+        ),
         ("numeric", set(spec.categorical), "`categorical`"),
     ):
         if both := [name for name in getattr(spec, key) or () if name in others]:
