@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.arrays import Mask
+from hfsweep.data.annotations import subgroup_columns
 from hfsweep.data.catalogue.filled import filled_cells
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.findings import Finding
@@ -161,7 +162,6 @@ def _as_dataset(rows: Rows, dataset: Dataset, timing: Timing | None, spec: Datas
     # Cells that were filled from the label are emptied in every part of the file that has them.
     is_part = spec.cohort and spec.cohort.frame is None and spec.cohort.path in (None, spec.path)
     filled = filled_cells(rows.table) if dataset.filled and is_part else {}
-    nothing = pd.DataFrame(index=values.index)
     return replace(
         dataset,
         y=y,
@@ -173,8 +173,8 @@ def _as_dataset(rows: Rows, dataset: Dataset, timing: Timing | None, spec: Datas
         filled=filled,
         patients=patients,
         copies=find_copies(values, y, spec.duplicates, patients)[0],
-        extras=nothing,
-        annotations=nothing,
+        extras=pd.DataFrame(index=values.index),
+        annotations=subgroup_columns(rows.table, values, spec),
         card={
             "source": rows.table.source,
             "rows": len(rows.y),

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.data import card, subgroups
+from hfsweep.data.annotations import annotations, read_aside
 from hfsweep.data.catalogue import CATALOGUE, BuiltIn
 from hfsweep.data.catalogue.filled import filled_cells
 from hfsweep.data.copies import join
@@ -70,6 +71,8 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
             keys=["use"],
         )
 
+    if spec.subgroups is None:
+        spec = spec.but(subgroups=subgroups.sex_and_age(values))
     follow_up = timing.read(rows) if timing else None
     scores = {name: _column(rows.table, name, spec) for name in spec.scores}
     dataset = Dataset(
@@ -85,12 +88,12 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         copies=None,
         extras=pd.DataFrame(
             {
-                name: subgroups.as_text(_aside(rows.table, own, spec))
+                name: subgroups.as_text(read_aside(rows.table, own, spec))
                 for name, own in zip(keep, aside, strict=True)
             },
             values.index,
         ),
-        annotations=_annotations(rows.table, values, spec),
+        annotations=annotations(rows.table, values, spec),
         columns=columns | scores,
         outcome=outcome,
         identifiers=roles.identifiers,
@@ -173,29 +176,6 @@ def _column(table: TextTable, name: str, spec: DatasetSpec) -> Column:
     if column.kind == "codes":
         check_categories(table, name, int((~table[name].blank(missing)).sum()))
     return column
-
-
-def _aside(table: TextTable, name: str, spec: DatasetSpec) -> subgroups.Series:
-    """A column that sorts the rows and predicts nothing, so that a mix of words and numbers does no harm."""
-    column = infer(table, name, spec.missing_codes(name), categorical=True, as_written=name in spec.use)
-    if column.kind == "codes" and name not in spec.categorical:
-        column = replace(column, kind="numbers")
-    return column.read(table)
-
-
-def _annotations(table: TextTable, values: pd.DataFrame, spec: DatasetSpec) -> pd.DataFrame:
-    names = subgroups.sex_and_age(values) if spec.subgroups is None else spec.subgroups
-    levels = pd.DataFrame(
-        {
-            name: subgroups.subgroup(name, values[name] if name in values else _aside(table, name, spec))
-            for name in names
-        },
-        values.index,
-    )
-    annotations = (subgroups.with_sexes_named(levels) if spec.built_in else levels).add_prefix("subgroup:")
-    ids = pd.Series(table[spec.id].text() if spec.id else None, values.index, dtype="str")
-    annotations.insert(0, "id", ids.mask(ids == ""))
-    return annotations
 
 
 def _check_predictors(

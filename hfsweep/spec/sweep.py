@@ -97,6 +97,7 @@ class Sweep(Grid):
     about: str = ""
     metric: Metric | None = None
     papers: Annotated[list[PaperUse], Listed] = Field(default_factory=list)
+    explain: Annotated[list[Text], Listed] = Field(default_factory=list)
 
     @property
     def ranked_by(self) -> str:

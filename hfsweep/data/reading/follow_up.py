@@ -49,4 +49,5 @@ class Timing:
             "column": self.column.name,
             "horizon": self.horizon,
             "competing": list(self.competing.positive.values()),
+            "risk": float(follow_up.risk_by(np.array(self.horizon))),
         }
