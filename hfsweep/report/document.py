@@ -1,6 +1,6 @@
 """What a report is made of. It holds plain text only; each format escapes that text in its own way."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,7 @@ Style = Literal["plain", "strong", "code", "quiet", "below", "leak", "yes", "no"
 class Span:
     text: str
     style: Style = "plain"
-    link: str = ""  # the anchor of a section
+    link: str = ""  # the anchor of a section or a folded part
 
 
 Text = str | Span | Sequence[str | Span]
@@ -67,6 +67,7 @@ class Drawing:
     svg: bytes
     width: int  # CSS pixels
     height: int
+    png: Callable[[], bytes]  # draws it again, for print
     for_phone: "Drawing | None" = None
 
 
@@ -93,6 +94,7 @@ class Gallery:
 class Folded:
     title: str
     blocks: Sequence["Block"]
+    anchor: str = ""
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,17 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterable
-from functools import wraps
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial, wraps
 from typing import Any, ParamSpec
 from unicodedata import east_asian_width
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
+from matplotlib.text import Text
 
 from hfsweep.report.document import Drawing
 from hfsweep.report.wording import one_line
@@ -49,6 +52,8 @@ NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 # Text is measured in the font that Matplotlib ships, so that installed fonts change no byte.
 MEASURED_FONTS = re.compile(r"'DejaVu Sans',[^;\"<>]*sans-serif")
 SHOWN_FONTS = "Helvetica, Arial, sans-serif"
+NARROWER = 0.87  # Charts leave room for those fonts, and Matplotlib's is wider.
+PRINT_DOTS = 3.5  # to a CSS pixel, of which an inch has 96
 
 P = ParamSpec("P")
 
@@ -59,18 +64,47 @@ def drawing(draw: Callable[P, Figure]) -> Callable[P, Drawing]:
     @wraps(draw)
     def saved(*args: P.args, **kwargs: P.kwargs) -> Drawing:
         svg = io.StringIO()
-        with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "Glyph .* missing from font|Matplotlib currently does not support"
-            )
+        with _our_style():
             figure = draw(*args, **kwargs)
             figure.savefig(svg, format="svg", metadata=NO_METADATA)
         width, height = (round(side) for side in figure.bbox.size)
         text = re.sub(r'(width|height)="([\d.]+)pt"', r'\1="\2"', svg.getvalue(), count=2)
         text = MEASURED_FONTS.sub(SHOWN_FONTS, text[text.index("<svg") :])
-        return Drawing(re.sub(r"\s*\n\s*", " ", text).encode() + b"\n", width, height)
+        content = re.sub(r"\s*\n\s*", " ", text).encode() + b"\n"
+        return Drawing(content, width, height, partial(_png, partial(draw, *args, **kwargs)))
 
     return saved
+
+
+@contextmanager
+def _our_style() -> Iterator[None]:
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does not support")
+        yield
+
+
+def _png(draw: Callable[[], Figure]) -> bytes:
+    with _our_style():
+        figure = draw()
+        texts = figure.findobj(Text)
+        families = _families("".join(text.get_text() for text in texts))
+        for text in texts:
+            text.set(fontsize=NARROWER * float(text.get_fontsize()), fontfamily=families)
+        figure.savefig(png := io.BytesIO(), format="png", dpi=72 * PRINT_DOTS, metadata={"Software": None})
+    return png.getvalue()
+
+
+def _families(text: str) -> list[str]:
+    """Matplotlib's own font, and installed ones for the letters that it lacks."""
+    lacking, families = set(map(ord, one_line(text))), []
+    upright = (font for font in fontManager.ttflist if (font.style, font.weight) == ("normal", 400))
+    for font in sorted(
+        upright, key=lambda font: (font.name != "DejaVu Sans", "Last Resort" in font.name, font.name)
+    ):
+        if lacking and (found := lacking & get_font(font.fname).get_charmap().keys()):
+            lacking -= found
+            families.append(font.name)
+    return families
 
 
 def canvas(

@@ -1,0 +1,102 @@
+"""The table of patient characteristics with which a clinical paper begins."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hfsweep.data.reading.spelling import written
+from hfsweep.report.document import Block, Cell, Folded, Number, Span, Table, Text
+from hfsweep.report.sections.card import outcome_text
+from hfsweep.report.view import DataSet
+
+TITLE = "Patient characteristics"
+WITHHELD = "–"
+GROUPS = {"negative": "negative", "positive": "positive"}
+TIMED_GROUPS = {
+    "negative": "no event",
+    "positive": "event",
+    "censored": "censored",
+    "negative or censored": "no event or censored",
+}
+NAN = float("nan")
+
+
+def characteristics_table(dataset: DataSet) -> list[Block]:
+    """Nothing for a run whose cards are older than this table."""
+    if not (cohorts := dataset.card.get("characteristics")):
+        return []
+    groups = TIMED_GROUPS if cohorts["development"]["follow_up"] else GROUPS
+    headings = [
+        (f"{name}: {group}" if len(cohorts) > 1 else group).capitalize()
+        for name, cohort in cohorts.items()
+        for group in ("all", *(groups[group] for group in cohort["groups"]))
+    ]
+    rows: list[dict[str, Cell]] = [
+        {"Characteristic": label, **dict(zip(headings, cells, strict=True))}
+        for label, cells in _rows(dataset.card, list(cohorts.values()))
+    ]
+    return [
+        Folded(TITLE, [Table(_caption(dataset, cohorts["development"]), rows)], f"{dataset.anchor}-patients")
+    ]
+
+
+def _caption(dataset: DataSet, development: dict[str, Any]) -> str:
+    card, shown = dataset.card, len(development["columns"])
+    outcome = f"Positive: {outcome_text(card, 'positive')}."
+    if development["follow_up"]:
+        outcome = (
+            f"Event: {outcome_text(card, 'positive')}, by the horizon. Censored: follow-up ended before the "
+            "horizon, so the outcome is unknown. No event: all others, also those with a competing event."
+        )
+    cut = f" The first {shown} of {card['predictors']:,} predictors are listed."
+    return (
+        f"{TITLE} of {dataset.label}: median (quartiles), or rows (share of all the group’s rows). {outcome} "
+        "Where a count of under ten patients could be read or worked out, there is a dash, or the category "
+        "or group is not listed. A median needs 20 patients, and quartiles 40."
+        f"{cut if shown < card['predictors'] else ''}"
+    )
+
+
+def _rows(card: dict[str, Any], cohorts: list[dict[str, Any]]) -> Iterator[tuple[Text, list[Cell]]]:
+    sizes = [rows for cohort in cohorts for rows in cohort["rows"]]
+
+    def counts(by_cohort: list[list[int | None] | None]) -> list[Cell]:
+        known = (found or [None] * len(c["rows"]) for found, c in zip(by_cohort, cohorts, strict=True))
+        return list(map(_count, (count for cohort in known for count in cohort), sizes))
+
+    yield "Rows", [Number(f"{rows:,}", rows) for rows in sizes]
+    if cohorts[0]["follow_up"]:
+        yield "Follow-up time", _medians([cohort["follow_up"] for cohort in cohorts])
+    labels = {column["name"]: column.get("label") for column in card["columns"]}
+    for name in cohorts[0]["columns"]:
+        found, label = [cohort["columns"][name] for cohort in cohorts], labels[name] or name
+        own_name = Span(f" ({name})" if label != name else "", "quiet")
+        if "quartiles" in found[0]:
+            yield [label, own_name], _medians(found)
+        elif not (categories := list(dict.fromkeys(level for each in found for level in each["categories"]))):
+            yield [label, own_name], counts([None] * len(found))
+        else:
+            for level in ["1"] if sorted(categories) == ["0", "1"] else categories:
+                yield (
+                    [label, own_name, f": {level}"],
+                    counts([each["categories"].get(level) for each in found]),
+                )
+                own_name = Span("")
+        if any(each["blank"][0] for each in found):
+            yield [label, ": ", Span("(blank)", "quiet")], counts([each["blank"] for each in found])
+
+
+def _count(count: int | None, rows: int) -> Number:
+    if count is None:
+        return Number(WITHHELD, NAN)
+    share = f"{count / rows:.0%}"
+    share = {"0%": "<1%", "100%": ">99%"}.get(share, share) if 0 < count < rows else share
+    return Number([f"{count:,}", Span(f" ({share})", "quiet")], count)
+
+
+def _medians(cohorts: list[dict[str, Any]]) -> list[Cell]:
+    cells: list[Cell] = []
+    for cuts in (cuts for cohort in cohorts for cuts in cohort["quartiles"]):
+        texts, middle = [written(cut + 0.0).replace("-", "−") for cut in cuts], len(cuts) // 2
+        bounds = Span(f" ({texts[0]} to {texts[-1]})" if middle else "", "quiet")
+        cells.append(Number([texts[middle], bounds], cuts[middle]) if cuts else Number(WITHHELD, NAN))
+    return cells
