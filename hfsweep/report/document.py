@@ -101,7 +101,7 @@ class Folded:
 class Section:
     title: str
     blocks: Sequence["Block"]
-    anchor: str = ""  # a section with an anchor is listed in the contents
+    anchor: str = ""  # with one, a section of the first two levels is listed in the contents
 
 
 Block = Paragraph | Bullets | Command | Facts | Table | Figure | Gallery | Folded | Section
