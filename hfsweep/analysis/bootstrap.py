@@ -121,7 +121,7 @@ class Bootstrap:
 
 def block_sizes(cell: HeldOut) -> Array:
     """A row of `Draws.block_sizes`."""
-    by_class = np.bincount(cell.fold % BLOCKS * 2 + cell.y, minlength=2 * BLOCKS).reshape(BLOCKS, 2)
+    by_class = np.bincount(cell.fold % BLOCKS * 2 + cell.y, cell.weight, 2 * BLOCKS).reshape(BLOCKS, 2)
     return np.asarray(by_class.sum(axis=1) * by_class.all(axis=1))
 
 

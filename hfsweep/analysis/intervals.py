@@ -11,6 +11,7 @@ from hfsweep.analysis.measuring import Measure, measure
 from hfsweep.analysis.predictions import HeldOut, one_candidate
 from hfsweep.arrays import Array, ratio
 from hfsweep.outcomes import METRICS
+from hfsweep.outcomes.observed import EVENT
 
 Interval = tuple[float, float, float]
 
@@ -88,16 +89,19 @@ def bounds(metric: str, mean: float, spread: float, patients: float) -> tuple[fl
 
 def patients_behind(cells: Sequence[HeldOut], bootstrap: Bootstrap) -> dict[str, float]:
     """How many distinct patients each metric rests on. For most, that is the smaller class."""
-    y = np.concatenate([cell.y for cell in cells])
+    y = np.concatenate([np.where(cell.weights > 0, cell.y, -1) for cell in cells])
+    events = np.concatenate(
+        [cell.follow_up.event == EVENT if cell.follow_up else cell.y == 1 for cell in cells]
+    )
     units = np.concatenate([bootstrap.units(cell) for cell in cells])
     ranked = np.concatenate([_is_ranked(cell) for cell in cells])
-    everyone, positives, negatives, *ranked_by_class = (
+    everyone, positives, negatives, ever, *ranked_by_class = (
         float(np.count_nonzero(np.bincount(units[some])))
-        for some in (y >= 0, y == 1, y == 0, ranked & (y == 1), ranked & (y == 0))
+        for some in (y >= 0, y == 1, y == 0, events, ranked & (y == 1), ranked & (y == 0))
     )
     rarer = min(positives, negatives)
     called = everyone * float(np.concatenate([cell.predicted for cell in cells]).mean())
-    sizes = {"everyone": everyone, "positives": positives, "negatives": negatives}
+    sizes = {"everyone": everyone, "positives": positives, "negatives": negatives, "events": ever}
     sizes |= {"called": called, "cleared": everyone - called}
     return {
         name: min(ranked_by_class) if metric.takes == "ranks" else sizes.get(metric.rests_on, rarer)

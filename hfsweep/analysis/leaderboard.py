@@ -19,7 +19,7 @@ from hfsweep.analysis.paired import (
 )
 from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching, succeeded
 from hfsweep.analysis.ranking import CHANCE, SAME_SPLITS, SELECTOR, common_seeds, direction, ranked
-from hfsweep.outcomes import Binary
+from hfsweep.outcomes.metrics import without_features
 
 Record = dict[str, Any]
 
@@ -118,9 +118,8 @@ def one_for_each_seed(cells: pd.DataFrame, read: Reader) -> list[HeldOut]:
 
 def featureless(cell: HeldOut, rows: pd.DataFrame) -> HeldOut:
     """The same patients, each given the prevalence and the commoner class."""
-    predicted, score = Binary.baseline(
-        cell.y if (cell.row == MADE).any() else rows["y"].to_numpy(), len(cell.y)
-    )
+    y = cell.y if cell.follow_up or (cell.row == MADE).any() else rows["y"].to_numpy()
+    predicted, score = without_features(y, cell.weight, len(cell.y))
     return cell._replace(score_kind="probability", tuned=False, predicted=predicted, score=score)
 
 

@@ -38,20 +38,34 @@ def measure(cells: Sequence[HeldOut], weights: Array, metrics: Collection[str] =
     """These metrics, and those that come with them for free. Margins have no losses."""
     wanted = set(metrics)
     found: dict[str, Array] = {}
+    if "c_index" in wanted and cells[0].follow_up:
+        by_cell = _with_weights(cells, weights)
+        found["c_index"] = np.array(
+            [c.follow_up.c_index(c.score, c.fold, own.T) for c, own in by_cell if c.follow_up]
+        )
     if wanted & set(COUNT_METRICS):
         found |= count_metrics(*confusions(cells, weights))
     if wanted & set(RANK_METRICS):
-        found |= _rank_metrics(cells, weights)
+        found |= _rank_metrics(cells, _censored(cells, weights))
     if wanted & set(LOSSES) and all(cell.score_kind == "probability" for cell in cells):
-        weighted = _with_weights(cells, weights)
+        weighted = _with_weights(cells, _censored(cells, weights))
         found |= {
             name: np.array([mean_loss(name, c.y, c.score, own) for c, own in weighted]) for name in LOSSES
         }
     return found
 
 
+def _censored(cells: Sequence[HeldOut], weights: Array) -> Array:
+    return (
+        weights * np.concatenate([cell.weights for cell in cells])[:, None] if cells[0].follow_up else weights
+    )
+
+
 def confusions(cells: Sequence[HeldOut], weights: Array) -> Counts:
-    each = [confusion(cell.y, cell.predicted, own) for cell, own in _with_weights(cells, weights)]
+    each = [
+        confusion(cell.y, cell.predicted, own)
+        for cell, own in _with_weights(cells, _censored(cells, weights))
+    ]
     tp, fp, fn, tn = np.stack(each, axis=1)
     return tp, fp, fn, tn
 

@@ -16,15 +16,16 @@ from threadpoolctl import ThreadpoolController
 
 from hfsweep.arrays import Array
 from hfsweep.data.dataset import Dataset
-from hfsweep.evaluation.folds import Fold, Splits
+from hfsweep.evaluation.folds import Censoring, Fold, Splits
 from hfsweep.evaluation.model import Calibrator, Model, fit_learner, takes_weights, threshold_for
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.resampling import SMOTE_NEIGHBOURS, smote_neighbours
 from hfsweep.evaluation.tuning import Search, Trial
 from hfsweep.learners import learner_class, learner_record, search_space
-from hfsweep.learners.building import build_learner, isolated, learner_for, score_kind
+from hfsweep.learners.building import build_learner, isolated, learner_for, needs_follow_up, score_kind
 from hfsweep.learners.featureless import Featureless
 from hfsweep.spec.protocol import Recipe, Sensitivity
+from hfsweep.spec.step import Step
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,16 @@ class Fit:
 def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
     step, protocol, notes = recipe.learner, recipe.protocol, []
     seed = random_state(fold.splits.seed, fold.number, "fit")
-    if len(np.unique(fold.y)) < 2:
+    if not np.isin((0, 1), fold.observed.strata).all():
         raise ValueError("the training rows hold one class only; try stratified folds")
     if not fold.prepared(recipe.selectors).X.shape[1]:
         notes.append("no feature was kept, so the commoner class is predicted")
-        return Fit(_decided_model(fold, recipe, {}, seed), {}, [], notes)
+        return Fit(decided_model(fold, recipe, {}, seed), {}, [], notes)
     resample = _resampling(recipe)
     if (protocol.resample, resample) == ("weights", "oversample"):
         notes.append(f"{step.name} takes no weights, so the rarer class was oversampled")
+    if protocol.resample != "none" and needs_follow_up(step):
+        notes.append(f"{step.name} learns from the follow-up as it is, so nothing was resampled")
     if resample == "smote" and smote_neighbours(fold.y) < SMOTE_NEIGHBOURS:
         notes.append(f"SMOTE had only {smote_neighbours(fold.y)} neighbours")
 
@@ -53,35 +56,42 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
     if protocol.tuning and search_space(step):
         usable = [inner for inner in fold.inner if inner.prepared(recipe.selectors).X.shape[1]]
         if usable:
-            problems = [inner.problem(recipe.selectors, resample) for inner in usable]
+            problems = [inner.problem(recipe.selectors, resample, _censoring(step)) for inner in usable]
             search_seed = random_state(fold.splits.seed, fold.number, "search")
             tuned, trials = Search(step, protocol, seed).run(problems, search_seed)
         else:
             notes.append("no tuning fold kept a feature, so the learner is untuned")
-    return Fit(_decided_model(fold, recipe, tuned, seed), {**step.fixed, **tuned}, trials, notes)
+    return Fit(decided_model(fold, recipe, tuned, seed), {**step.fixed, **tuned}, trials, notes)
 
 
 def _resampling(recipe: Recipe) -> str:
     is_done = "resample_before_split" in recipe.leaks and recipe.protocol.makes_up_rows
-    if is_done or learner_record(recipe.learner.name).takes == "nothing":
+    if is_done or learner_record(recipe.learner.name).takes == "nothing" or needs_follow_up(recipe.learner):
         return "none"
     if recipe.protocol.resample != "weights":
         return recipe.protocol.resample
-    prototype = recipe.learner.prototype
-    kind: Any = learner_class(recipe.learner.name) if prototype is None else type(prototype)
-    return "weights" if takes_weights(kind) else "oversample"
+    return "weights" if _censoring(recipe.learner) == "weights" else "oversample"
+
+
+def _censoring(step: Step) -> Censoring:
+    if needs_follow_up(step):
+        return "follow_up"
+    kind: Any = learner_class(step.name) if step.prototype is None else type(step.prototype)
+    return "weights" if takes_weights(kind) else "rows"
 
 
 def _fit_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
     step, is_featureless = recipe.learner, not fold.prepared(recipe.selectors).X.shape[1]
     resample = "none" if is_featureless else _resampling(recipe)
-    problem = isolated(step, fold.problem(recipe.selectors, resample), seed)
+    censoring = "weights" if is_featureless else _censoring(step)
+    problem = isolated(step, fold.problem(recipe.selectors, resample, censoring), seed)
     if is_featureless:
         learner = Featureless(score_kind(build_learner(step, seed, tuned)))
     else:
         learner = learner_for(problem, step, seed, tuned)
     model = Model(learner, resample, random_state=random_state(fold.splits.seed, fold.number, "resample"))
-    return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights))
+    model.horizon = getattr(fold.observed, "horizon", None)
+    return model.adopt(fit_learner(learner, problem.X, problem.y, problem.weights, problem.follow_up))
 
 
 def _held_out_score(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Array:
@@ -98,7 +108,7 @@ def _scale(model: Model, X: Array) -> tuple[float, float]:
     return margin.mean(), margin.std() if np.ptp(margin) else 1
 
 
-def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
+def decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int) -> Model:
     """Calibration and threshold come from scores on inner folds, whose held-out rows are never resampled."""
     model, protocol = _fit_model(fold, recipe, tuned, seed), recipe.protocol
     if isinstance(protocol.threshold, float):
@@ -106,14 +116,17 @@ def _decided_model(fold: Fold, recipe: Recipe, tuned: dict[str, Any], seed: int)
     if not protocol.learns_decision:
         return model
     y = np.concatenate([inner.y_held_out for inner in fold.inner])
+    weights = (
+        None if model.horizon is None else np.concatenate([inner.truth["weight"] for inner in fold.inner])
+    )
     score = np.concatenate([_held_out_score(inner, recipe, tuned, seed) for inner in fold.inner])
     mean, deviation = _scale(model, fold.prepared(recipe.selectors).X)
     score = mean + deviation * score
     if protocol.calibrate:
-        calibrator = Calibrator(protocol.calibrate, model.score_kind).fit(score, y)
+        calibrator = Calibrator(protocol.calibrate, model.score_kind).fit(score, y, weights)
         model.calibrator, score = FrozenEstimator(calibrator), calibrator.predict(score)
     if isinstance(protocol.threshold, Sensitivity):
-        model.threshold = threshold_for(protocol.threshold.sensitivity, score, y)
+        model.threshold = threshold_for(protocol.threshold.sensitivity, score, y, weights)
     return model
 
 

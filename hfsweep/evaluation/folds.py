@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,19 @@ from hfsweep.arrays import Array
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.preparation import Arrays, Cleaner, Encoder, Matrix, dense
 from hfsweep.evaluation.randomness import random_state
-from hfsweep.evaluation.resampling import balance, made_up_rows
+from hfsweep.evaluation.resampling import balance, drawn_by_weight, made_up_rows
 from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_of
 from hfsweep.evaluation.units import NO_ROW
 from hfsweep.learners.record import Problem
+from hfsweep.outcomes.observed import FollowUp
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Step
 from hfsweep.validation import splitter_for
 from hfsweep.validation.base import Records
 
 Steps = list[tuple[str, Any]]
+Censoring = Literal["rows", "weights", "follow_up"]
+"""How a learner is told of the censored: by repeating the other rows, by weighting them, or in full."""
 
 
 class Splits:
@@ -29,26 +32,30 @@ class Splits:
 
     def __init__(self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
         self.protocol, self.leaks, self.seed = protocol, leaks, seed
-        self.features, self.y, self.rows = dataset.features(leaks), dataset.y, dataset.rows
+        self.features, self.observed, self.rows = dataset.features(leaks), dataset.observed, dataset.rows
         self.outcome, self.splitter = dataset.outcome, splitter_for(protocol.validation)
         column = self.splitter.column
         levels = None if column is None else pd.factorize(dataset.extras[column], sort=True)[0]
-        self.records = Records(self.outcome.strata(self.y), dataset.groups(leaks), levels)
+        self.records = Records(self.observed.strata, dataset.groups(leaks), levels)
         if "resample_before_split" in leaks and protocol.makes_up_rows:
             self._add_made_up_rows()
         self.columns = Arrays.of(self.features)
+
+    @property
+    def y(self) -> Array:
+        return self.observed.y
 
     def _add_made_up_rows(self) -> None:
         state = random_state(self.seed, 0, "resample")
         made, origins = made_up_rows(self.features, self.y, self.protocol.resample, state)
         self.features = pd.concat([self.features, made], ignore_index=True)
-        self.y = np.concatenate([self.y, self.y[origins]])
+        every_row = np.append(np.arange(len(self.y)), origins)
+        self.observed = self.observed.take(every_row)
         self.rows = np.concatenate([self.rows, np.full(len(made), NO_ROW)])
         groups = self.records.groups
         if groups is not None:
             groups = np.concatenate([groups, groups.max() + 1 + np.arange(len(made))])
-        self.records = self.records.take(np.append(np.arange(len(self.records.strata)), origins))
-        self.records = self.records._replace(groups=groups)
+        self.records = self.records.take(every_row)._replace(groups=groups)
 
     @cached_property
     def held_out(self) -> list[Array]:
@@ -72,7 +79,7 @@ class Prepared:
     steps: Steps
     training: Matrix
     held_out: Matrix
-    balanced: dict[str, tuple[Any, dict[Any, Any]]] = field(default_factory=dict)
+    balanced: dict[Any, tuple[Any, dict[Any, Any]]] = field(default_factory=dict)
     """For each way to resample: the rows, labels and weights to fit on, and what learners cache of them."""
 
     @property
@@ -95,10 +102,25 @@ class _SparseProblem(Problem):
 
 
 class Fold:
-    def __init__(self, splits: Splits, number: int, train: Array, test: Array) -> None:
+    def __init__(
+        self, splits: Splits, number: int, train: Array, test: Array, is_inner: bool = False
+    ) -> None:
         self.splits, self.number, self.train, self.test = splits, number, train, test
-        self.y, self.y_held_out = splits.y[train], splits.y[test]
+        self.observed, self.observed_held_out = splits.observed.take(train), splits.observed.take(test)
+        self.y, self.y_held_out, self.is_inner = self.observed.y, self.observed_held_out.y, is_inner
         self._prepared: dict[tuple[Step, ...], Prepared] = {}
+
+    @cached_property
+    def truth(self) -> dict[str, Array]:
+        """The held-out rows' columns of predictions.parquet.
+
+        A random fold is too small to show how patients are lost, so its weights come from all of the rows
+        that were split. A site or a period loses them in its own way.
+        """
+        if self.observed.weights is None or (self.splits.splitter.has_fixed_splits and not self.is_inner):
+            return self.observed_held_out.truth()
+        everyone = self.splits.observed.take(np.append(self.test, self.train)).truth()
+        return {name: values[: len(self.test)] for name, values in everyone.items()}
 
     @cached_property
     def inner(self) -> list["Fold"]:
@@ -106,7 +128,9 @@ class Fold:
         splitter = self.splits.splitter.inner(self.splits.protocol.inner_folds)
         seed = random_state(self.splits.seed, self.number, "tuning_folds")
         pairs = splitter.split(self.splits.records.take(self.train), seed)
-        return [Fold(self.splits, self.number, self.train[train], self.train[test]) for train, test in pairs]
+        return [
+            Fold(self.splits, self.number, self.train[train], self.train[test], True) for train, test in pairs
+        ]
 
     def prepared(self, selectors: tuple[Step, ...]) -> Prepared:
         if selectors not in self._prepared:
@@ -118,16 +142,33 @@ class Fold:
                 self._prepared[selectors] = self._prepare(selectors)
         return self._prepared[selectors]
 
-    def problem(self, selectors: tuple[Step, ...], resample: str) -> Problem:
+    def problem(self, selectors: tuple[Step, ...], resample: str, censoring: Censoring = "rows") -> Problem:
         prepared = self.prepared(selectors)
-        if resample not in prepared.balanced:
-            state = random_state(self.splits.seed, self.number, "resample")
-            training = balance(prepared.training, self.y, resample, state, type(self.splits.outcome))
-            prepared.balanced[resample] = training, {}
-        (X, y, weights), cache = prepared.balanced[resample]
-        if issparse(prepared.training):  # A cache holds expanded rows, so it goes with its learner.
-            return _SparseProblem(X, y, weights, prepared.held_out, self.y_held_out, prepared.place)
-        return Problem(X, y, weights, prepared.X_held_out, self.y_held_out, prepared.place, cache)
+        if (key := (resample, self.observed.weights is not None and censoring)) not in prepared.balanced:
+            prepared.balanced[key] = self._training_rows(prepared.training, resample, censoring), {}
+        (X, y, weights), cache = prepared.balanced[key]
+        is_sparse = issparse(prepared.training)  # A cache holds expanded rows, so it goes with its learner.
+        timed = [
+            each if isinstance(each, FollowUp) else None for each in (self.observed, self.observed_held_out)
+        ]
+        return (_SparseProblem if is_sparse else Problem)(
+            *(X, y, weights, prepared.held_out, self.y_held_out, prepared.place, {} if is_sparse else cache),
+            follow_up=timed[0] if censoring == "follow_up" else None,
+            held_out_follow_up=timed[1],
+            held_out_weights=self.truth.get("weight"),
+        )
+
+    def _training_rows(
+        self, X: Matrix, resample: str, censoring: Censoring
+    ) -> tuple[Matrix, Array, Array | None]:
+        state, weights = random_state(self.splits.seed, self.number, "resample"), self.observed.weights
+        if weights is None or censoring == "follow_up":
+            return balance(X, self.y, resample, state)
+        if censoring == "weights" and resample in ("none", "weights"):
+            known = np.flatnonzero(weights)
+            return balance(X[known], self.y[known], resample, state, weights[known])
+        drawn = drawn_by_weight(weights, state)
+        return balance(X[drawn], self.y[drawn], resample, state)
 
     @cached_property
     def _cleaned(self) -> tuple[Cleaner, Arrays, Arrays]:
@@ -139,7 +180,7 @@ class Fold:
     def _prepare(self, selectors: tuple[Step, ...]) -> Prepared:
         cleaner, training, held_out = self._cleaned
         state = random_state(self.splits.seed, self.number, "select")
-        fitted, training = fit_selectors(selectors, training, self.y, state)
+        fitted, training = fit_selectors(selectors, training, self.y, self.observed.weights, state)
         encoder = Encoder(self.splits.protocol.prepare.scale).learn(training)
         X = encoder.apply(training)
         X_held_out = encoder.apply(apply_selectors(fitted, held_out)) if held_out.rows else X[:0]

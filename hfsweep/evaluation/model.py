@@ -19,6 +19,7 @@ from hfsweep.arrays import Array
 from hfsweep.evaluation.resampling import balance
 from hfsweep.learners.building import predict_with_score, score_kind
 from hfsweep.learners.columns import Inputs, change_estimator, has_names
+from hfsweep.outcomes.observed import FollowUp
 
 
 @dataclass(eq=False, repr=False)
@@ -30,8 +31,11 @@ class Model(ClassifierMixin, BaseEstimator):
     calibrator: FrozenEstimator | None = None
     threshold: float | None = None
     random_state: int = 0
+    horizon: float | None = None
 
     def fit(self, X: Array, y: Any) -> Self:
+        if self.horizon is not None:
+            raise ValueError("labels say nothing of follow-up. To fit other rows, run the sweep on them")
         balanced = balance(np.asarray(X), np.asarray(y, dtype=int), self.resample, self.random_state)
         return self.adopt(fit_learner(change_estimator(clone(self.learner), _without_names), *balanced))
 
@@ -83,12 +87,13 @@ class Calibrator(BaseEstimator):
     method: str = "sigmoid"
     score_kind: str = "probability"
 
-    def fit(self, score: Array, y: Array) -> Self:
+    def fit(self, score: Array, y: Array, weights: Array | None = None) -> Self:
         if self.method == "isotonic":
-            self.curve_ = IsotonicRegression(out_of_bounds="clip").fit(score, y)
+            self.curve_ = IsotonicRegression(out_of_bounds="clip").fit(score, y, weights)
         else:
             # The light penalty keeps the slope finite where the scores separate the classes.
-            self.curve_ = make_pipeline(StandardScaler(), LogisticRegression(C=100)).fit(self._odds(score), y)
+            self.curve_ = make_pipeline(StandardScaler(), LogisticRegression(C=100))
+            self.curve_.fit(self._odds(score), y, logisticregression__sample_weight=weights)
         return self
 
     def predict(self, score: Array) -> Any:
@@ -101,14 +106,17 @@ class Calibrator(BaseEstimator):
         return odds[:, None]
 
 
-def threshold_for(sensitivity: float, score: Array, y: Array) -> float:
+def threshold_for(sensitivity: float, score: Array, y: Array, weights: Array | None = None) -> float:
     """The highest threshold that finds this share of the positives."""
-    positives = np.sort(score[y == 1])[::-1]
-    return float(positives[int(np.ceil(sensitivity * len(positives) - 1e-9)) - 1])
+    positives = np.flatnonzero(y == 1)[np.argsort(-score[y == 1])]
+    found = (np.ones(len(y)) if weights is None else weights)[positives].cumsum()
+    return float(score[positives[found.searchsorted(sensitivity * found[-1] - 1e-9)]])
 
 
-def fit_learner(learner: Any, X: Array, y: Array, weights: Array | None) -> Any:
-    learner.fit(X, y, **({} if weights is None else {"sample_weight": weights}))
+def fit_learner(
+    learner: Any, X: Array, y: Array, weights: Array | None, follow_up: FollowUp | None = None
+) -> Any:
+    learner.fit(X, follow_up or y, **({} if weights is None else {"sample_weight": weights}))
     return learner
 
 

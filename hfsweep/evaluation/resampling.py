@@ -8,7 +8,6 @@ from sklearn.neighbors import NearestNeighbors
 
 from hfsweep.arrays import Array
 from hfsweep.evaluation.preparation import Cleaner, Encoder, Matrix, dense
-from hfsweep.outcomes import Binary, Outcome
 
 SMOTE_NEIGHBOURS = 5
 
@@ -28,12 +27,21 @@ def smote_neighbours(y: Array) -> int:
     return min(SMOTE_NEIGHBOURS, int(np.bincount(y).min()) - 1)
 
 
+def drawn_by_weight(weights: Array, random_state: int) -> Array:
+    """For what takes no weights: each row as often as its weight says, rounded up or down by chance."""
+    total = np.floor(np.append(0, weights.cumsum()) + np.random.default_rng(random_state).random())
+    return np.repeat(np.arange(len(weights)), np.diff(total).astype(int))
+
+
 def balance(
-    X: Matrix, y: Array, mode: str, random_state: int, outcome: type[Outcome] = Binary
+    X: Matrix, y: Array, mode: str, random_state: int, weights: Array | None = None
 ) -> tuple[Matrix, Array, Array | None]:
-    """The rows to fit on, and their weights."""
-    if mode in ("none", "weights"):
-        return X, y, outcome.weights(y, balanced=mode == "weights")
+    """The rows to fit on, and their weights. Only `none` and `weights` start from rows that have some."""
+    if mode == "none":
+        return X, y, weights
+    if mode == "weights":
+        totals = np.bincount(y, weights)
+        return X, y, (totals.sum() / (2 * totals))[y] * (1 if weights is None else weights)
     from imblearn.over_sampling import SMOTE, RandomOverSampler
 
     if mode == "smote" and (neighbours := smote_neighbours(y)):

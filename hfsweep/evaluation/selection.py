@@ -11,6 +11,7 @@ from sklearn.utils import get_tags
 
 from hfsweep.arrays import Array
 from hfsweep.evaluation.preparation import Arrays, Encoder
+from hfsweep.evaluation.resampling import drawn_by_weight
 from hfsweep.learners.building import build_selector
 from hfsweep.learners.columns import Inputs
 from hfsweep.spec.step import Step
@@ -71,7 +72,7 @@ class Plugin(TransformerMixin, BaseEstimator):
 
 
 def fit_selectors(
-    selectors: Sequence[Step], training: Arrays, y: Array, random_state: int
+    selectors: Sequence[Step], training: Arrays, y: Array, weights: Array | None, random_state: int
 ) -> tuple[list[tuple[str, Any]], Arrays]:
     """The fitted selectors as named pipeline steps, and the training rows as they leave the last."""
     fitted = []
@@ -82,7 +83,14 @@ def fit_selectors(
         if step.is_plugin:
             selector = Plugin(selector)
             np.random.seed(random_state)  # In case it draws from there.
-        training = Arrays.of(selector.fit_transform(training.frame, y))
+        if weights is None:
+            selected = selector.fit_transform(training.frame, y)
+        elif step.is_plugin:
+            drawn = drawn_by_weight(weights, random_state)
+            selected = selector.fit(training.take(drawn).frame, y[drawn]).transform(training.frame)
+        else:
+            selected = selector.fit(training.frame, y, weights).transform(training.frame)
+        training = Arrays.of(selected)
         fitted.append((f"select_{position}", selector))
     return fitted, training
 

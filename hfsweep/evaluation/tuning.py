@@ -20,6 +20,7 @@ from hfsweep.learners.building import (
     isolated,
     learner_for,
     learner_params,
+    needs_follow_up,
     predict_with_score,
     score_kind,
     seeded,
@@ -28,7 +29,7 @@ from hfsweep.learners.building import (
 from hfsweep.learners.columns import changed_params
 from hfsweep.learners.parts import rebalances
 from hfsweep.learners.record import Problem
-from hfsweep.outcomes.metrics import LOSSES, METRICS, one_metric
+from hfsweep.outcomes.metrics import LOSSES, METRICS
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Choices, Range, Step
 
@@ -61,7 +62,8 @@ def with_tuning_metric(protocol: Protocol, step: Step) -> Protocol:
 
 
 def _is_shifted(protocol: Protocol, step: Step) -> bool:
-    return protocol.resample != "none" or any(map(rebalances, variants(step)))
+    is_resampled = protocol.resample != "none" and not needs_follow_up(step)
+    return is_resampled or any(map(rebalances, variants(step)))
 
 
 class Search:
@@ -127,15 +129,15 @@ class Search:
         key = repr(params), id(problem)
         if key not in self._curves:
             values: list[float] = []
+            share = float(np.average(problem.y_held_out, weights=problem.held_out_weights))
             for predicted, score in self._predictions(params, problem):
                 if isinstance(self.threshold, float):
                     predicted = score >= self.threshold
                 if self.record.has_pure_leaves and self.metric == "log_loss":
-                    share = problem.y_held_out.mean()
                     score = score.clip(DOUBT * share, 1 - DOUBT * (1 - share))
                 if self.recentres:
-                    score = _recentred(score, problem.y_held_out)
-                values.append(self.sign * one_metric(self.metric, problem.y_held_out, predicted, score))
+                    score = _recentred(score, share)
+                values.append(self.sign * problem.figure(self.metric, predicted, score))
                 if _has_stalled(values, SIZE_GAIN * (-max(values) if self.metric in LOSSES else 1)):
                     break
             if not np.isfinite(values).all():
@@ -147,7 +149,7 @@ class Search:
         if self.record.shortcut is None:
             own = isolated(self.step, problem, self.fit_seed)
             learner = fit_learner(
-                learner_for(own, self.step, self.fit_seed, params), own.X, own.y, own.weights
+                learner_for(own, self.step, self.fit_seed, params), own.X, own.y, own.weights, own.follow_up
             )
             yield predict_with_score(learner, own.X_held_out)
             return
@@ -160,10 +162,10 @@ class Search:
             yield score > 0.5, score
 
 
-def _recentred(probability: Array, y: Array) -> Any:
+def _recentred(probability: Array, share: float) -> Any:
     """With all odds multiplied alike, so that the mean is the share of positives."""
     log_odds = logit(probability.clip(1e-4, 1 - 1e-4))
-    return expit(log_odds + brentq(lambda shift: expit(log_odds + shift).mean() - y.mean(), -30, 30))
+    return expit(log_odds + brentq(lambda shift: expit(log_odds + shift).mean() - share, -30, 30))
 
 
 def _has_stalled(values: list[float], gain: float) -> bool:

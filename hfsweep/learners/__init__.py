@@ -16,6 +16,24 @@ KERNEL = {"C": Range(0.03, 100.0, log=True), "gamma": Range(1e-3, 0.3, log=True)
 ByRisk = partial(Learner, decides_by="probability")
 Booster = partial(ByRisk, size=("n_estimators", 100), rate=("learning_rate", 0.1))
 
+XGBOOST_SPACE: Space = {
+    **ROUNDS_AND_RATE,
+    "max_depth": Range(1, 6),
+    "min_child_weight": Range(0.5, 10.0, log=True),
+    "subsample": Range(0.6, 1.0),
+    "colsample_bytree": Range(0.3, 1.0),
+    "reg_lambda": Range(0.1, 30.0, log=True),
+}
+CATBOOST_SPACE: Space = {
+    "iterations": ROUNDS,
+    "learning_rate": LEARNING_RATE,
+    "depth": Range(2, 6),
+    "l2_leaf_reg": Range(1.0, 30.0, log=True),
+    "border_count": Choices((32,)),
+    "leaf_estimation_iterations": Choices((1,)),
+}
+CATBOOST_DEFAULTS = {"thread_count": 1, "allow_writing_files": False, "verbose": False}
+
 LEARNERS = {
     "baseline": Learner(
         "Always the commoner class", "sklearn.dummy:DummyClassifier", Cost(0.001, 0), takes="nothing"
@@ -96,14 +114,7 @@ LEARNERS = {
         "XGBoost",
         "xgboost:XGBClassifier",
         Cost(0.018, 0.02),
-        {
-            **ROUNDS_AND_RATE,
-            "max_depth": Range(1, 6),
-            "min_child_weight": Range(0.5, 10.0, log=True),
-            "subsample": Range(0.6, 1.0),
-            "colsample_bytree": Range(0.3, 1.0),
-            "reg_lambda": Range(0.1, 30.0, log=True),
-        },
+        XGBOOST_SPACE,
         {"n_jobs": 1},
         shortcut=boosters.xgboost_rounds,
         synonyms=boosters.xgboost_names,
@@ -130,15 +141,8 @@ LEARNERS = {
         "CatBoost",
         "catboost:CatBoostClassifier",
         Cost(0.16, 0.3),
-        {
-            "iterations": ROUNDS,
-            "learning_rate": LEARNING_RATE,
-            "depth": Range(2, 6),
-            "l2_leaf_reg": Range(1.0, 30.0, log=True),
-            "border_count": Choices((32,)),
-            "leaf_estimation_iterations": Choices((1,)),
-        },
-        {"thread_count": 1, "allow_writing_files": False, "verbose": False},
+        CATBOOST_SPACE,
+        CATBOOST_DEFAULTS,
         size=("iterations", 1000),
         adds_up=boosters.catboost_adds_up,
         shortcut=boosters.catboost_rounds,
@@ -183,6 +187,43 @@ LEARNERS = {
         "hfsweep.learners.voting:Voting",
         Cost(0.1, 0.17, 0.06),
         members="members",
+    ),
+    "cox": Learner(
+        "Cox regression, for a time to event",
+        "hfsweep.learners.cox:Cox",
+        Cost(0.003, 0.003),
+        {"alpha": Range(0.03, 1000.0, log=True)},
+        needs_follow_up=True,
+    ),
+    "xgboost_survival": Booster(
+        "XGBoost with its own objective for a time to event",
+        "xgboost:XGBRegressor",
+        Cost(0.02, 0.02),
+        XGBOOST_SPACE,
+        # With the library's deep and fast trees, the training rows give a baseline that suits no others.
+        {
+            "n_jobs": 1,
+            "objective": "survival:cox",
+            "n_estimators": 100,
+            "learning_rate": 0.05,
+            "max_depth": 2,
+        },
+        shortcut=shortcuts.survival_rounds,
+        synonyms=boosters.xgboost_names,
+        needs=boosters.xgboost_needs,
+        notation=boosters.XGBOOST_NOTATION,
+        needs_follow_up=True,
+    ),
+    "catboost_survival": Learner(
+        "CatBoost with its own objective for a time to event",
+        "catboost:CatBoostRegressor",
+        Cost(0.16, 0.3),
+        CATBOOST_SPACE,
+        CATBOOST_DEFAULTS | {"loss_function": "Cox", "iterations": 200, "learning_rate": 0.05, "depth": 3},
+        size=("iterations", 200),
+        synonyms=boosters.catboost_names,
+        needs=boosters.catboost_needs,
+        needs_follow_up=True,
     ),
 }
 

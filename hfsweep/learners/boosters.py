@@ -11,7 +11,7 @@ import numpy as np
 
 from hfsweep.arrays import Array
 from hfsweep.learners.record import Problem
-from hfsweep.outcomes.metrics import RANK_METRICS
+from hfsweep.outcomes.metrics import METRICS
 
 # LightGBM's parameters that leave its binned data as it is.
 LIGHTGBM_TREE_PARAMETERS = {
@@ -138,8 +138,9 @@ def catboost_rounds(
 
     def pools() -> tuple[Any, Any]:
         # Early stopping watches the classes in the balance that the model was fitted to.
-        y = problem.y_held_out
-        weights = np.bincount(problem.y, problem.weights)[y] / np.bincount(y)[y]
+        y, own = problem.y_held_out, problem.held_out_weights
+        weights = np.bincount(problem.y, problem.weights)[y] / np.bincount(y, own)[y]
+        weights *= 1 if own is None else own
         return (
             catboost.Pool(problem.X, problem.y, weight=problem.weights, thread_count=1),
             catboost.Pool(problem.X_held_out, y, weight=weights, thread_count=1),
@@ -153,7 +154,7 @@ def catboost_rounds(
 
     if len(sizes) > 1 and catboost_adds_up(params):
         # CatBoost cannot be paused between rounds, so its own early stopping ends the fit.
-        watched = {"eval_metric": "AUC"} if metric in RANK_METRICS else {}
+        watched = {"eval_metric": "AUC"} if METRICS[metric].takes in ("ranks", "pairs") else {}
         model = fitted(sizes[-1], watched, eval_set=held_out, early_stopping_rounds=CATBOOST_PATIENCE)
         reached = [size for size in sizes if size <= model.tree_count_]
         for size in reached:

@@ -11,7 +11,9 @@ from sklearn.base import clone
 
 from hfsweep.arrays import Array
 from hfsweep.learners import learner_class, learner_name, learner_record
+from hfsweep.learners.at_horizon import SurvivalBooster, SurvivalPlugin
 from hfsweep.learners.columns import change_estimator
+from hfsweep.learners.hazards import SurvivalLearner
 from hfsweep.learners.mending import let_catboost_be_cloned, write_out_defaults
 from hfsweep.learners.record import Problem
 from hfsweep.selectors import selector_class
@@ -25,7 +27,18 @@ def learner_params(step: Step, tuned: Mapping[str, Any] | None = None) -> dict[s
 
 
 def build_learner(step: Step, random_state: int, tuned: Mapping[str, Any] | None = None) -> Any:
-    return _build(step, learner_class, learner_params(step, tuned), random_state)
+    learner = _build(step, learner_class, learner_params(step, tuned), random_state)
+    if isinstance(learner, SurvivalLearner):
+        return learner
+    if learner_record(step.name).needs_follow_up:
+        return SurvivalBooster(learner)
+    return SurvivalPlugin(learner) if step.is_plugin and SurvivalPlugin.suits(learner) else learner
+
+
+def needs_follow_up(step: Step) -> bool:
+    if step.is_plugin:
+        return isinstance(next(variants(step)), SurvivalLearner)
+    return learner_record(step.name).needs_follow_up
 
 
 def variants(step: Step) -> Iterator[Any]:
@@ -99,7 +112,7 @@ def predict_with_score(estimator: Any, X: Array) -> tuple[Array, Array]:
     else:
         score = getattr(estimator, "decision_function", estimator.predict)(X)
         predicted = score > 0
-    if record.decides_by != kind:
+    if record.decides_by != kind and not isinstance(estimator, SurvivalLearner):
         predicted = np.ravel(estimator.predict(X))
         if not np.isin(predicted, (0, 1)).all():
             raise ValueError("the learner predicted something other than the classes 0 and 1")

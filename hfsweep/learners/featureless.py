@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from hfsweep.arrays import Array
-from hfsweep.outcomes import Binary
+from hfsweep.outcomes.metrics import without_features
 
 
 class Featureless(ClassifierMixin, BaseEstimator):
@@ -17,8 +17,8 @@ class Featureless(ClassifierMixin, BaseEstimator):
     def __init__(self, score_kind: str = "probability") -> None:
         self.score_kind = score_kind
 
-    def fit(self, X: Array, y: Array) -> Self:
-        (self.class_,), (self.prevalence_,) = Binary.baseline(y, 1)
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        (self.class_,), (self.prevalence_,) = without_features(y, sample_weight, 1)
         return self
 
     @available_if(lambda self: self.score_kind == "probability")  # type: ignore[untyped-decorator]

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from hfsweep.arrays import Array
-from hfsweep.outcomes import Binary, Outcome
+from hfsweep.outcomes.metrics import one_metric
+from hfsweep.outcomes.observed import FollowUp
 from hfsweep.spec.step import Space
 
 LONGEST_STRIDE = 5
@@ -34,17 +35,33 @@ class Problem:
     place: Change = lambda parameter, value, learner: value
     """Turns the names of the user's columns in a parameter's value into positions in `X`."""
     cache: dict[Any, Any] = field(default_factory=dict)
+    follow_up: FollowUp | None = None
+    """Of the training rows, if a survival learner is to fit them."""
+    held_out_follow_up: FollowUp | None = None
+    held_out_weights: Array | None = None
+
+    def figure(self, metric: str, predicted: Array, score: Array) -> float:
+        """On the held-out rows."""
+        if metric == "c_index" and self.held_out_follow_up:
+            return float(
+                self.held_out_follow_up.c_index(score, np.zeros(len(score)), np.ones((len(score), 1)))[0]
+            )
+        return one_metric(metric, self.y_held_out, predicted, score, self.held_out_weights)
 
     def thinned(self, share: float, held_out_share: float, seed: int) -> "Problem":
         """A random share of the training rows, and of the held-out ones."""
+
+        def some(values: Array | FollowUp | None, kept: Array) -> Any:
+            return None if values is None else values.take(np.flatnonzero(kept))
 
         def thin() -> Problem:
             random = np.random.default_rng(seed)
             train = random.random(len(self.y)) < share
             test = random.random(len(self.y_held_out)) < held_out_share
-            weights = None if self.weights is None else self.weights[train]
+            training = self.X[train], self.y[train], some(self.weights, train)
             held_out = self.X_held_out[test], self.y_held_out[test]
-            return Problem(self.X[train], self.y[train], weights, *held_out, self.place)
+            followed = some(self.follow_up, train), some(self.held_out_follow_up, test)
+            return Problem(*training, *held_out, self.place, {}, *followed, some(self.held_out_weights, test))
 
         thinned: Problem = self.once(("thinned", share, held_out_share, seed), thin)
         return thinned
@@ -95,7 +112,8 @@ class Learner:
     """It is one tree, whose probability is often exactly 0 or 1."""
     synonyms: Callable[[], Mapping[str, str]] | None = None
     """For a library that checks parameters only as it fits: each name it takes, with the name used here."""
-    outcomes: tuple[type[Outcome], ...] = (Binary,)
+    needs_follow_up: bool = False
+    """It learns from the times, and so serves no binary outcome. The others serve both kinds."""
     takes: Literal["numbers", "nothing"] = "numbers"
     """Numbers are imputed, scaled and one-hot coded. One that takes nothing sees the outcome alone."""
     needs: Callable[[dict[str, Any]], dict[str, Any]] = lambda given: {}

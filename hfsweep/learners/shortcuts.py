@@ -79,3 +79,11 @@ def whole_kernel(
         np.exp(kernel, out=kernel), y, problem.weights
     )
     yield expit(rbf_kernel(problem.X_held_out, X[svm.support_], gamma) @ svm.dual_coef_[0] + svm.intercept_)
+
+
+def survival_rounds(
+    params: Mapping[str, Any], problem: Problem, sizes: Sequence[int], metric: str
+) -> Iterator[Array]:
+    from hfsweep.learners.at_horizon import xgboost_rounds
+
+    return xgboost_rounds(params, problem, sizes, metric)

@@ -1,9 +1,9 @@
-"""What is predicted. Each kind of outcome is one module here."""
+"""What is predicted: an event that happens or not, or one that happens by a horizon."""
 
-from hfsweep.outcomes.base import Metric, Outcome
 from hfsweep.outcomes.binary import Binary
+from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes.observed import FollowUp, Labels, Observed
 
-__all__ = ["METRICS", "OUTCOMES", "Binary", "Outcome"]
+__all__ = ["METRICS", "OUTCOMES", "Binary"]
 
-OUTCOMES: list[type[Outcome]] = [Binary]
-METRICS: dict[str, Metric] = {name: metric for kind in OUTCOMES for name, metric in kind.metrics.items()}
+OUTCOMES: list[type[Observed]] = [Labels, FollowUp]

@@ -1,18 +1,15 @@
 """Harrell's C: of two patients whose order of events is known, how often the first has the higher risk."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from hfsweep.arrays import Array, Floats, ratio
-from hfsweep.outcomes.observed import COMPETING, EVENT
+from hfsweep.arrays import Array, Floats, Mask, ratio
 
 
-def pair_counts(time: Array, event: Array, score: Array) -> tuple[Floats, Floats]:
-    """For each patient: the concordant pairs that they are part of, a tie being half, and all their pairs.
-
-    After a competing event the event can never come, so such a patient outlasts everyone.
-    """
-    has_event, rank = event == EVENT, np.unique(score, return_inverse=True)[1]
-    day = np.unique(np.where(event == COMPETING, np.inf, time), return_inverse=True)[1]
+def pair_counts(time: Array, has_event: Mask, score: Array) -> Floats:
+    """For each patient: the concordant pairs that they are part of, a tie being half, and all their pairs."""
+    day, rank = (np.unique(values, return_inverse=True)[1] for values in (time, score))
     place = 2 * day + ~has_event  # Someone censored on the day of an event outlasted it.
     order = np.argsort(place, kind="stable")
     events = order[has_event[order]]
@@ -21,11 +18,21 @@ def pair_counts(time: Array, event: Array, score: Array) -> tuple[Floats, Floats
     concordant, pairs = earlier - _count_below(rank[events], earlier, rank), earlier.astype(float)
     concordant[events] += _count_below(rank[order[::-1]], later, rank[events])
     pairs[events] += later
-    return concordant, pairs
+    return np.array([concordant, pairs])
 
 
-def c_index(concordant: Array, pairs: Array) -> Array:
-    return ratio(concordant, pairs, np.nan)
+def paired_figure(folds: Iterable[tuple[Floats, Floats]], resamples: int) -> Floats:
+    """From each fold's pair counts and its patients' weights, which have a column for each resample.
+
+    A pair's weight is the product of its patients'. Taken to first order about their mean, that needs no
+    further count of pairs, and it is exact where the fold's weights are alike.
+    """
+    total = np.zeros((2, resamples))
+    for counts, weights in folds:
+        total += (counts @ weights - counts.sum(axis=1, keepdims=True) * weights.mean(axis=0) / 2) / len(
+            weights
+        )
+    return ratio(total[0], total[1].clip(0), np.nan).clip(0, 1)
 
 
 def _count_below(values: Array, ends: Array, queries: Array) -> Floats:

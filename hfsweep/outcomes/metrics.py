@@ -1,6 +1,7 @@
-"""The metrics of a binary outcome. On one test set they equal scikit-learn's, and are far cheaper.
+"""The metrics. On one test set they equal scikit-learn's, and are far cheaper.
 
-Each formula also takes arrays with further axes, so that one call scores a whole bootstrap.
+With follow-up, each row counts by its censoring weight. Each formula also takes arrays with further axes,
+so that one call scores a whole bootstrap.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ import numpy as np
 
 from hfsweep.arrays import Array, ratio
 from hfsweep.outcomes.base import Metric
+from hfsweep.outcomes.concordance import paired_figure
 
 # In smaller folds, precision flatters: a guess that ranks one positive among three rows averages 0.61.
 FEWEST_CURVE_ROWS = 10
@@ -88,6 +90,7 @@ METRICS = {
     "average_precision": Metric("average precision", "ranks", _average_precision, 1.75),
     "brier": Metric("Brier score", "risks", lambda y, risk: (risk - y) ** 2, 1.5, "everyone"),
     "log_loss": Metric("log loss", "risks", _log_loss, 1.5, limits=(0.0, np.inf)),
+    "c_index": Metric("C-index", "pairs", paired_figure, 1.5, "events", chance=0.5),
 }
 OTHER_NAMES = {
     "recall": ("sensitivity", "tpr", "true_positive_rate"),
@@ -97,6 +100,7 @@ OTHER_NAMES = {
     "f1": ("f1_score", "f_measure"),
     "kappa": ("cohen_kappa",),
     "roc_auc": ("auc", "auroc", "auc_roc", "c_statistic"),
+    "c_index": ("concordance", "concordance_index", "harrell_c"),
     "brier": ("brier_score",),
     "log_loss": ("logloss", "cross_entropy"),
 }
@@ -112,11 +116,17 @@ def confusion(y: Array, predicted: Array, weights: Array | None = None) -> Confu
     return Confusion(counts[..., 3], counts[..., 1], counts[..., 2], counts[..., 0])
 
 
-def ranking(y: Array, score: Array) -> Ranking:
+def ranking(y: Array, score: Array, weights: Array | None = None) -> Ranking:
     """A step for each positive."""
-    positives, negatives = np.sort(-score[y == 1]), np.sort(-score[y == 0])
-    tp, fp = positives.searchsorted(positives, "right"), negatives.searchsorted(positives, "right")
-    return Ranking(tp, fp, fp - negatives.searchsorted(positives), len(positives), len(negatives), np.sum)
+    order = np.argsort(-score)
+    falling, is_positive = -score[order], y[order] == 1
+    weight = np.ones(len(y)) if weights is None else weights[order]
+    tp, fp = (np.append(0, np.cumsum(weight * of_class)) for of_class in (is_positive, ~is_positive))
+    before, through = (falling.searchsorted(falling[is_positive], side) for side in ("left", "right"))
+    own = weight[is_positive]
+    return Ranking(
+        tp[through], fp[through], fp[through] - fp[before], tp[-1], fp[-1], lambda of: (own * of).sum()
+    )
 
 
 def count_metrics(*counts: Any) -> dict[str, Array]:
@@ -127,20 +137,22 @@ def mean_loss(name: str, y: Array, risk: Array, weights: Array) -> Array:
     return ratio(weights @ METRICS[name].formula(y, risk), weights.sum(axis=-1), np.nan)
 
 
-def one_metric(name: str, y: Array, predicted: Array, score: Array) -> float:
+def one_metric(name: str, y: Array, predicted: Array, score: Array, weights: Array | None = None) -> float:
     """On one test set."""
     if name in LOSSES:
-        return float(mean_loss(name, y, score, np.ones(len(y))))
-    return float(
-        METRICS[name].formula(ranking(y, score) if name in RANK_METRICS else confusion(y, predicted))
-    )
+        return float(mean_loss(name, y, score, np.ones(len(y)) if weights is None else weights))
+    taken = ranking(y, score, weights) if name in RANK_METRICS else confusion(y, predicted, weights)
+    return float(METRICS[name].formula(taken))
+
+
+def folds_of(fold: Array) -> list[Array]:
+    order = np.argsort(fold, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
 
 
 def ranked_together(y: Array, fold: Array) -> list[Array]:
     """The rows of each fold that has both classes. Each fold's model scores on a scale of its own."""
-    order = np.argsort(fold, kind="stable")
-    folds = np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
-    return [rows for rows in folds if 0 < y[rows].sum() < len(rows)]
+    return [rows for rows in folds_of(fold) if 0 < y[rows].sum() < len(rows)]
 
 
 def fold_weight(positives: Any, negatives: Any) -> Array:
@@ -154,13 +166,23 @@ def has_curves(folds: Sequence[Array]) -> bool:
     return len(folds) == 1 or bool(ratio(sizes @ sizes, sizes.sum()) >= FEWEST_CURVE_ROWS)
 
 
-def cell_metrics(y: Array, predicted: Array, score: Array, fold: Array, score_kind: str) -> dict[str, float]:
-    """All metrics of one cell's held-out rows. Margins have no losses."""
-    figures, folds = count_metrics(*confusion(y, predicted)), ranked_together(y, fold)
-    rankings = [ranking(y[rows], score[rows]) for rows in folds]
+def cell_metrics(
+    y: Array, predicted: Array, score: Array, fold: Array, score_kind: str, weights: Array | None = None
+) -> dict[str, float]:
+    """Of one cell's held-out rows. Margins have no losses."""
+    weights = np.ones(len(y)) if weights is None else weights
+    figures, folds = count_metrics(*confusion(y, predicted, weights)), ranked_together(y, fold)
+    rankings = [ranking(y[rows], score[rows], weights[rows]) for rows in folds]
     weight = np.array([fold_weight(each.positives, each.negatives) for each in rankings])
     for name in RANK_METRICS:
-        figures[name] = ratio((weight * [*map(METRICS[name].formula, rankings)]).sum(), weight.sum(), np.nan)
+        by_fold = np.nan_to_num([*map(METRICS[name].formula, rankings)])
+        figures[name] = ratio((weight * by_fold).sum(), weight.sum(), np.nan)
+    figures |= {name: mean_loss(name, y, score, weights) for name in LOSSES if score_kind == "probability"}
     found = {name: float(value) for name, value in figures.items()}
-    found |= {name: one_metric(name, y, predicted, score) for name in LOSSES if score_kind == "probability"}
     return found if has_curves(folds) else found | {"average_precision": np.nan}
+
+
+def without_features(y: Array, weights: Array | None, rows: int) -> tuple[Array, Array]:
+    """What a model without features gives to some rows: the commoner class, and the prevalence."""
+    prevalence = float(np.average(y, weights=weights))
+    return np.full(rows, int(prevalence > 0.5)), np.full(rows, prevalence)

@@ -13,7 +13,7 @@ import pandas as pd
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError
 from hfsweep.plan.candidates import Candidate
-from hfsweep.plan.feasibility import check_cohorts, check_ranking
+from hfsweep.plan.feasibility import check_cohorts, check_metric, check_ranking
 from hfsweep.plan.papers import EXPERIMENT_COLUMNS, Audit, plan_paper, read_audits
 from hfsweep.plan.planner import Loaded, Planner
 from hfsweep.plugins import Code
@@ -58,6 +58,7 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
         with source.at():
             for candidate in planner.add_grid(sweep, source.folder, forced or sweep.seeds, timeout):
                 candidate.columns["in_sweep"] = True
+                check_metric(candidate.dataset, sweep.metric)
                 check_ranking(candidate.recipe, sweep.ranked_by)
     papers, uses = [], []
     for audit in audits:
@@ -163,5 +164,8 @@ def _row_table(datasets: list[Dataset]) -> pd.DataFrame:
 
 def _cohort_table(datasets: list[Dataset]) -> pd.DataFrame:
     cohorts = {dataset.external.data_id: dataset.external for dataset in datasets if dataset.external}
-    tables = [cohort.row_table()[["row", "group"]].assign(external_id=key) for key, cohort in cohorts.items()]
+    tables = [
+        cohort.row_table().filter(regex="^(row$|group$|subgroup:)").assign(external_id=key)
+        for key, cohort in cohorts.items()
+    ]
     return pd.concat(tables or [pd.DataFrame()], ignore_index=True)

@@ -13,7 +13,6 @@ from sklearn.pipeline import Pipeline
 
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError, unknown
-from hfsweep.learners import learner_record
 from hfsweep.learners.building import build_selector, variants
 from hfsweep.learners.columns import (
     CATEGORICAL,
@@ -38,8 +37,6 @@ Chain = Sequence[Step]
 def check_learner_columns(
     dataset: Dataset, leaks: Sequence[str], chains: Sequence[Chain], step: Step
 ) -> None:
-    if not isinstance(dataset.outcome, learner_record(step.name).outcomes):
-        raise InputError(f"{step.name} cannot predict the kind of outcome that {dataset.name} has")
     for learner in variants(step) if step.fixed or step.ranges or step.is_plugin else ():
         for parameter, value in _references(learner):
             with under(step.name, parameter):

@@ -139,7 +139,7 @@ def fold_cost(candidate: Candidate) -> float:
     if not trials:
         return decided
     # As `rungs_of` has it: every trial takes the first rung, and a few go on to the others.
-    events = rows * min(share := candidate.dataset.outcome.strata(candidate.dataset.y).mean(), 1 - share)
+    events = rows * min(share := candidate.dataset.y.mean(), 1 - share)
     folds = min(protocol.inner_folds, 1 + rungs.ENOUGH_EVENTS * protocol.inner_folds // max(events, 1))
     sample = max(
         rungs.SAMPLE_SHARE * inner_rows, rungs.SAMPLE_ROWS, rungs.SAMPLE_EVENTS * rows / max(events, 1)

@@ -15,8 +15,10 @@ from sklearn.base import BaseEstimator, is_regressor
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.fitting import one_quiet_thread
 from hfsweep.learners import LEARNERS, learner_class, learner_name, learner_record
+from hfsweep.learners.at_horizon import OBJECTIVES
 from hfsweep.learners.building import build_learner, build_selector
 from hfsweep.learners.columns import ABOUT_COLUMNS, change_estimator
+from hfsweep.outcomes.observed import FollowUp
 from hfsweep.plugins import Code, make_importable
 from hfsweep.selectors import SELECTORS, selector_class
 from hfsweep.selectors.parameters import check_parameters
@@ -46,6 +48,7 @@ def check_selector(entry: Entry, folder: Path) -> Entry:
 def check_learner(entry: Entry, folder: Path, tuned: bool) -> Entry:
     """The entry with each parameter under its usual name, and each range of the right type."""
     with under(entry.name):
+        entry = _by_objective(entry)
         _check_name(entry, "learner", LEARNERS, folder, "predict")
         if not tuned:
             for name in entry.ranges:
@@ -55,6 +58,13 @@ def check_learner(entry: Entry, folder: Path, tuned: bool) -> Entry:
             entry = replace(entry, ranges={name: _typed(entry, name) for name in entry.ranges})
             _check_values(entry, lambda step: _try_learner(step, folder))
     return entry
+
+
+def _by_objective(entry: Entry) -> Entry:
+    """`xgboost: {objective: survival:cox}` is how the library's own users ask for `xgboost_survival`."""
+    parameter, *objectives = OBJECTIVES.get(entry.name, ("",))
+    asks = any(str(value).startswith(tuple(objectives)) for value in entry.grid.get(parameter, ()))
+    return replace(entry, name=f"{entry.name}_survival") if asks else entry
 
 
 def import_plugin(name: str, folder: Path) -> Any:
@@ -189,7 +199,8 @@ def _try_learner(step: Step, folder: Path) -> None:
         small = build_learner(Step(step.name, fixed), 0, {size[0]: 2} if size else {})
         X = np.random.default_rng(0).random((TRIAL_ROWS, 3))
         with one_quiet_thread(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            small.fit(X, np.arange(TRIAL_ROWS) % 2)
+            y = np.arange(TRIAL_ROWS) % 2
+            small.fit(X, FollowUp(X[:, 0], y, 0.5) if record.needs_follow_up else y)
 
 
 def _check_members(members: Any, folder: Path) -> None:
@@ -200,4 +211,6 @@ def _check_members(members: Any, folder: Path) -> None:
             entry = read_entry(member)
             if entry.size > 1 or entry.ranges or ":" in entry.name:
                 raise InputError("a member is a built-in learner with fixed parameters")
+            if learner_record(_by_objective(entry).name).needs_follow_up:
+                raise InputError(f"{entry.name} learns from follow-up, which a vote's members are not given")
             check_learner(entry, folder, tuned=False)

@@ -7,14 +7,16 @@ from hfsweep.data.guards.questions import found
 from hfsweep.errors import InputError, unknown
 from hfsweep.evaluation.folds import Splits
 from hfsweep.learners import learner_record
-from hfsweep.learners.building import build_learner, build_selector, score_kind
+from hfsweep.learners.building import build_learner, build_selector, needs_follow_up, score_kind
 from hfsweep.outcomes.metrics import LOSSES
+from hfsweep.outcomes.observed import FollowUp
 from hfsweep.plan.candidates import Candidate
 from hfsweep.plan.costs import fold_cost, training_rows
 from hfsweep.spec.protocol import Protocol, Recipe
 from hfsweep.spec.step import Step
 
 SLOW_FIT_SECONDS = 10
+_NEEDS_TIME = "Give {} a `time` and a `horizon`, or leave this out."
 
 
 def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
@@ -28,6 +30,9 @@ def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], s
         raise InputError(f"{name} cannot be split this way: {error}", "validation", *at) from None
     if min(map(len, splits.held_out)) == 0:
         raise InputError(f"{name} has too few {unit} to hold any out; raise `test_size`", "validation")
+
+    if splits.splitter.has_fixed_splits:
+        _check_follow_up(splits, dataset)
 
     sizes = records.patients_by_stratum()
     looks_inside = protocol.tuning or protocol.learns_decision
@@ -45,6 +50,37 @@ def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], s
                 else "Choose a validation that leaves both classes in every training set."
             ),
             "tuning" if fewest else "validation",
+        )
+
+
+def _check_follow_up(splits: Splits, dataset: Dataset) -> None:
+    """Where nobody reached the horizon, weights have nobody to stand in for the censored."""
+    column = splits.splitter.column
+    for test in splits.held_out if dataset.follow_up else ():
+        follow_up = splits.observed.take(test)
+        assert isinstance(follow_up, FollowUp) and column
+        if not follow_up.reaches_horizon:
+            names = dataset.extras[column].iloc[test[test < len(dataset.y)]].unique()
+            followed = int((follow_up.time >= follow_up.horizon).sum())
+            raise InputError(
+                f"where {column} is {names[0]}{' or near it' * (len(names) > 1)}, only "
+                f"{followed:,} of {len(test):,} patients were followed "
+                f"to the horizon of {follow_up.horizon:g}, so the risk there is unknown. Choose a shorter "
+                "`horizon`, or leave those rows out with `where`.",
+                "validation",
+            )
+
+
+def check_outcome(dataset: Dataset, learner: Step) -> None:
+    if not dataset.follow_up and needs_follow_up(learner):
+        raise InputError(f"{learner.name} learns from follow-up. {_NEEDS_TIME.format(dataset.name)}")
+
+
+def check_metric(dataset: Dataset, metric: str | None) -> None:
+    if metric == "c_index" and not dataset.follow_up:
+        raise InputError(
+            f"c_index compares times; without them it is roc_auc. {_NEEDS_TIME.format(dataset.name)}",
+            "metric",
         )
 
 

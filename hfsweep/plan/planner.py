@@ -66,6 +66,8 @@ class Planner:
             with under("datasets", position):
                 dataset = self._load(spec, folder, [column] if column else [])
             self.questions += questions(dataset.card, spec, leaks)
+            with under("tuning"):
+                feasibility.check_metric(dataset, protocol.tuning.metric if protocol.tuning else None)
             feasibility.check_leaks(dataset, protocol, leaks)
             self._check_splits(dataset, protocol, leaks, seeds)
             feasibility.check_columns(dataset, protocol, leaks)
@@ -77,6 +79,7 @@ class Planner:
             for index, steps in enumerate(learners):
                 with under("learners", index):
                     for step in steps:
+                        feasibility.check_outcome(dataset, step)
                         check_learner_columns(dataset, leaks, every_chain, step)
             added += [self._add(dataset, recipe, folder, seeds, timeout) for recipe in recipes]
         return list(dict.fromkeys(added))

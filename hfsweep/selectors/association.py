@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc
 
-from hfsweep.arrays import Floats
+from hfsweep.arrays import Floats, ratio
 from hfsweep.errors import InputError
 from hfsweep.selectors.columns import Integers, Numbers
 
@@ -32,18 +32,20 @@ class Contingency:
         return np.lexsort((-self.statistic, self.p_value))
 
 
-def contingency(codes: Integers, other: Integers) -> Contingency:
+def contingency(codes: Integers, other: Integers, weights: Floats | None = None) -> Contingency:
     """Test each column of `codes` against `other`. Both number their levels from 0, without gaps."""
     levels, other_levels = codes.max(axis=0) + 1, int(other.max()) + 1
     starts, width = np.cumsum(levels) - levels, int(levels.sum())
     # All the tables side by side, counted in one pass.
     cells = codes + starts + width * other[:, None]
-    observed = np.bincount(cells.ravel("K"), minlength=other_levels * width).reshape(other_levels, width)
-    expected = np.outer(np.bincount(other), observed.sum(axis=0)) / len(other)
-    statistic = np.add.reduceat(((observed - expected) ** 2 / expected).sum(axis=0), starts)
+    counted = None if weights is None else np.tile(weights, codes.shape[1])
+    observed = np.bincount(cells.ravel("F"), counted, other_levels * width).reshape(other_levels, width)
+    totals = np.bincount(other, weights)
+    expected = np.outer(totals, observed.sum(axis=0)) / totals.sum()
+    statistic = np.add.reduceat(ratio((observed - expected) ** 2, expected).sum(axis=0), starts)
     shorter_side = np.maximum(np.minimum(levels, other_levels) - 1, 1)
     return Contingency(
-        statistic, (levels - 1) * (other_levels - 1), np.sqrt(statistic / (len(other) * shorter_side))
+        statistic, (levels - 1) * (other_levels - 1), np.sqrt(statistic / (totals.sum() * shorter_side))
     )
 
 
@@ -63,7 +65,7 @@ def against_outcome(columns: Numbers, outcome: Integers, bins: int) -> Contingen
         # A value goes where its middle rank falls, so even a very common one leaves the rest their own bin.
         group = (2 * counts.cumsum() - counts) * bins // (2 * len(codes))
         codes[:, position] = np.unique(group).searchsorted(group)[codes[:, position]]
-    return contingency(codes, outcome)
+    return contingency(codes, outcome, columns.weights)
 
 
 def pairwise_contingency(values: Floats) -> Iterator[tuple[int, Contingency]]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from hfsweep.arrays import Floats
 from hfsweep.errors import InputError
 from hfsweep.selectors.columns import Integers, Numbers
 from hfsweep.selectors.parameters import check_parameters
@@ -33,7 +35,9 @@ class Selector(TransformerMixin, BaseEstimator, ABC):
     def _transform(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Return the columns that `sources_` lists."""
 
-    def fit(self, X: pd.DataFrame | ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: pd.DataFrame | ArrayLike, y: ArrayLike | None = None, weights: Floats | None = None
+    ) -> Self:
         check_parameters(self)
         columns = Numbers.of(self._frame(X, reset=True))
         if not len(columns.values):
@@ -43,6 +47,8 @@ class Selector(TransformerMixin, BaseEstimator, ABC):
             raise InputError(f"column {name!r} has missing or infinite values. Impute them before selecting.")
         self.note_ = ""
         self.categories_ = columns.categories
+        if weights is not None:  # Uneven weights are worth fewer rows than they add up to.
+            columns = replace(columns, weights=weights * weights.sum() / (weights @ weights))
         self._fit(columns, y)
         if not self.sources_:
             self._note("no column was kept")

@@ -1,6 +1,7 @@
 """Keep the columns that a forest finds more useful than shuffled copies of them."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -37,7 +38,11 @@ class Boruta(Supervised, Filter):
         scores, kept = np.zeros(len(columns.names)), varying[:0]
         self.n_iter_ = 0
         if len(varying) and outcome.any():
-            search = self._search(columns.values[:, varying], outcome)
+            weights = columns.weights
+            known = slice(None) if weights is None else weights > 0
+            search = self._search(
+                columns.values[known][:, varying], outcome[known], None if weights is None else weights[known]
+            )
             # Row 0 is padding. In the first round every column still competes.
             self.n_iter_ = len(search.importance_history_) - 1
             scores[varying] = search.importance_history_[1]
@@ -47,7 +52,7 @@ class Boruta(Supervised, Filter):
         self.feature_scores_ = dict(zip(columns.names, scores.tolist(), strict=True))
         return kept
 
-    def _search(self, values: Floats, outcome: Integers) -> Any:
+    def _search(self, values: Floats, outcome: Integers, weights: Floats | None) -> Any:
         from boruta import BorutaPy
         from lightgbm import LGBMClassifier
 
@@ -67,6 +72,7 @@ class Boruta(Supervised, Filter):
             force_row_wise=True,
             verbose=-1,
         )
+        forest.fit = partial(forest.fit, sample_weight=weights)  # type: ignore[method-assign]  # Boruta passes none.
         settings = self.get_params()
         del settings["max_depth"], settings["tentative"]
         return BorutaPy(forest, **settings).fit(values, outcome)

@@ -32,7 +32,7 @@ class Chi2(Supervised, Filter):
             tests = against_outcome(columns, outcome, self.bins)
             scores, ranked = tests.statistic, tests.strongest_first()
         else:
-            scores = self._count_scores(columns.values, outcome)
+            scores = self._count_scores(columns.values, outcome, columns.weights)
             ranked = np.argsort(-scores, kind="stable")
         self.feature_scores_ = dict(zip(columns.names, scores.tolist(), strict=True))
         if isinstance(self.k, str):
@@ -41,13 +41,13 @@ class Chi2(Supervised, Filter):
             self._note(f"k={self.k} is above the {len(ranked)} columns; all were kept")
         return ranked[: self.k]
 
-    def _count_scores(self, values: Floats, outcome: Integers) -> Floats:
+    def _count_scores(self, values: Floats, outcome: Integers, weights: Floats | None) -> Floats:
         below_zero = np.minimum(values.min(axis=0), 0)
         if shifted := np.count_nonzero(below_zero):
             self._note(
                 f"counts cannot be negative, so {shifted} of the columns were scored from their minimum"
             )
-        members = outcome == np.arange(outcome.max() + 1)[:, None]
+        members = (outcome == np.arange(outcome.max() + 1)[:, None]) * (1 if weights is None else weights)
         observed = members @ (values - below_zero)
-        expected = np.outer(members.mean(axis=1), observed.sum(axis=0))
+        expected = np.outer(members.sum(axis=1) / members.sum(), observed.sum(axis=0))
         return np.asarray(((observed - expected) ** 2 / np.where(expected > 0, expected, 1)).sum(axis=0))

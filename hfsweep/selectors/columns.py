@@ -24,6 +24,8 @@ class Numbers:
     names: list[str]
     values: Floats
     categories: "Sequence[pd.Index | None]"
+    weights: Floats | None = None
+    """How much each row's label counts, where some patients were censored."""
 
     @classmethod
     def of(cls, frame: pd.DataFrame, categories: "Sequence[pd.Index | None] | None" = None) -> Self:
