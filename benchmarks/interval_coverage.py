@@ -12,7 +12,7 @@ import pandas as pd
 from simulated_studies import LEARNERS, ROWS, as_cell, bootstrap_of, studies
 
 from hfsweep.analysis.intervals import Z, intervals
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes.metrics import BINARY_METRICS
 
 SETTING = ["population", "learner", "validation", "seeds", "metric"]
 
@@ -32,7 +32,9 @@ def measured_intervals(population, drawn):
                     found = intervals(cells[:seeds], bootstrap)
                     records += [
                         (population, learner, validation, seeds, metric, *found[metric], true, own)
-                        for metric, true, own in zip(METRICS, truth[index], on_fresh[index], strict=True)
+                        for metric, true, own in zip(
+                            BINARY_METRICS, truth[index], on_fresh[index], strict=True
+                        )
                     ]
     return pd.DataFrame(records, columns=[*SETTING, "mean", "low", "high", "truth", "own_models"])
 

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from hfsweep.analysis.bootstrap import Bootstrap
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.outcomes.metrics import METRICS, cell_metrics, one_metric
+from hfsweep.outcomes.metrics import BINARY_METRICS, cell_metrics, one_metric
 
 ROWS = 300
 FRESH_ROWS = 2000
@@ -91,7 +91,7 @@ def study(population, number, seeds=10, folds=5):
 
 def all_metrics(y, score):
     figures = cell_metrics(y, (score > 0.5).astype(np.int64), score, np.zeros_like(y), "probability")
-    return [figures[name] for name in METRICS]
+    return [figures[name] for name in BINARY_METRICS]
 
 
 def studies(population, numbers, cache):

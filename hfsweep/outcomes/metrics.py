@@ -109,6 +109,7 @@ COUNT_METRICS, RANK_METRICS, LOSSES = (
     tuple(name for name, metric in METRICS.items() if metric.takes == takes)
     for takes in ("counts", "ranks", "risks")
 )
+BINARY_METRICS = (*COUNT_METRICS, *RANK_METRICS, *LOSSES)
 
 
 def confusion(y: Array, predicted: Array, weights: Array | None = None) -> Confusion:

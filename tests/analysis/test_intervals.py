@@ -13,7 +13,7 @@ from hfsweep.analysis import predictions
 from hfsweep.analysis.external import external_intervals
 from hfsweep.analysis.intervals import candidate_intervals, limits, wilson
 from hfsweep.analysis.summary import summarize
-from hfsweep.outcomes.metrics import METRICS
+from hfsweep.outcomes.metrics import BINARY_METRICS
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 
@@ -36,10 +36,10 @@ def width(summary, metric):
 def test_means_are_those_of_the_cells_and_margins_have_no_losses(y, rng):
     scores = [chances(y, 1, rng) for _ in range(3)]
     run = simulated_run(y, [{"scores": scores}, {"scores": scores, "score_kind": "margin"}])
-    means = run.summary.pivot(index="candidate_id", columns="metric", values="mean")[list(METRICS)]
-    expected = run.results.groupby("candidate_id")[list(METRICS)].mean()
+    means = run.summary.pivot(index="candidate_id", columns="metric", values="mean")[list(BINARY_METRICS)]
+    expected = run.results.groupby("candidate_id")[list(BINARY_METRICS)].mean()
     np.testing.assert_allclose(means, expected)
-    assert len(run.summary) == 2 * len(METRICS) - 2
+    assert len(run.summary) == 2 * len(BINARY_METRICS) - 2
 
 
 def test_order_and_batches_change_nothing(y, rng, monkeypatch):

@@ -16,7 +16,7 @@ from hfsweep.analysis.bootstrap import Bootstrap
 from hfsweep.analysis.intervals import intervals
 from hfsweep.analysis.measuring import measure
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.outcomes.metrics import METRICS, cell_metrics, one_metric
+from hfsweep.outcomes.metrics import BINARY_METRICS, cell_metrics, one_metric
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 scores = st.one_of(st.sampled_from([0.0, 0.25, 0.5, 1.0]), st.floats(0, 1))
@@ -53,11 +53,11 @@ def test_every_metric_equals_scikit_learns(table):
     y, predicted, score, weight = map(np.array, zip(*table, strict=True))
     fold = np.zeros(len(y), int)
     plain = reference(y, predicted, score)
-    assert set(plain) == set(METRICS)
+    assert set(plain) == set(BINARY_METRICS)
     ours = cell_metrics(y, predicted, score, fold, "probability")
     unranked = {"average_precision": np.nan} if len(set(y)) < 2 else {}
     assert ours == pytest.approx(plain | unranked, abs=1e-9, nan_ok=True)
-    assert {name: one_metric(name, y, predicted, score) for name in METRICS} == pytest.approx(
+    assert {name: one_metric(name, y, predicted, score) for name in BINARY_METRICS} == pytest.approx(
         plain, abs=1e-9, nan_ok=True
     )
     weighted = measure([HeldOut(0, "probability", fold, fold, y, predicted, score)], 1.0 * weight[:, None])
