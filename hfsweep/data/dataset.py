@@ -18,6 +18,9 @@ from hfsweep.outcomes import Binary
 from hfsweep.outcomes.observed import FollowUp, Labels, Observed
 from hfsweep.spec.dataset import Group, Layout
 
+SPLIT = "split:"
+"""In rows.parquet, before the name of the column that decides the splits."""
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -62,7 +65,8 @@ class Dataset:
         groups = self.groups()
         group = np.arange(len(self.y)) if groups is None else groups
         ended = {"time": self.follow_up.time, "event": self.follow_up.event} if self.follow_up else {}
-        return pd.DataFrame({"row": self.rows, "y": self.y, **ended, "group": group}).join(self.annotations)
+        table = pd.DataFrame({"row": self.rows, "y": self.y, **ended, "group": group})
+        return table.join([self.annotations, self.extras.add_prefix(SPLIT)])
 
     @cached_property
     def data_id(self) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.data import card, subgroups
-from hfsweep.data.annotations import annotations, read_aside
+from hfsweep.data.annotations import annotations, split_column
 from hfsweep.data.catalogue import CATALOGUE, BuiltIn
 from hfsweep.data.catalogue.filled import filled_cells
+from hfsweep.data.characteristics import characteristics
 from hfsweep.data.copies import join
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.external import read_external
@@ -87,10 +88,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         patients=same_patient(rows.table, roles.group, spec) if roles.group else None,
         copies=None,
         extras=pd.DataFrame(
-            {
-                name: subgroups.as_text(read_aside(rows.table, own, spec))
-                for name, own in zip(keep, aside, strict=True)
-            },
+            {name: split_column(rows.table, own, spec) for name, own in zip(keep, aside, strict=True)},
             values.index,
         ),
         annotations=annotations(rows.table, values, spec),
@@ -108,7 +106,8 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
     if not spec.built_in:
         later = [own_names[name] for name in entry.settings.get("outcome_columns", ())] if entry else []
         findings += _check_predictors(dataset, record, rows.table, spec, later)
-    about = _card(dataset, rows, roles, spec, entry) | {"file_rows": len(table), "settings": settings}
+    about = _card(dataset, rows, roles, spec, entry)
+    about |= {"file_rows": len(table), "settings": settings}
     about |= {"follow_up": timing.describe(follow_up)} if timing and follow_up else {}
     cohort = None
     if spec.cohort:
@@ -119,6 +118,7 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
             )
         findings += about_cohort
         about["external"] = cohort.card | {"data_id": cohort.data_id}
+    about["characteristics"] = characteristics(dataset, cohort, about["columns"])
     return replace(
         dataset, external=cohort, card=about | {"findings": [found._asdict() for found in findings]}
     )

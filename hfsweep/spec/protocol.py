@@ -70,14 +70,19 @@ class Validation(Settings):
     folds: Annotated[StrictInt, Field(ge=2, le=MAX_FOLDS)] | None = None
     test_size: Share | None = None
     by: str | None = None
+    forward: str | None = None
     stratify: StrictBool = True
+    any_order: StrictBool | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _one_scheme(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        schemes = [key for key in cls.model_fields if key != "stratify" and given.get(key) is not None]
+        options = ("stratify", "any_order")
+        schemes = [key for key in cls.model_fields if key not in options and given.get(key) is not None]
+        if given.get("any_order") is not None and schemes != ["by"]:
+            raise InputError("`any_order` goes only with `by`", "any_order")
         if len(schemes) > 1:
             raise InputError(f"give only one of {' and '.join(schemes)}", schemes[-1])
         return given if schemes else {**given, "folds": 5}

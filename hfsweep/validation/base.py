@@ -1,13 +1,15 @@
 """What every scheme shares. Rows of one group never fall on both sides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hfsweep.arrays import Array, Codes
+from hfsweep.errors import InputError
 from hfsweep.outcomes.observed import UNKNOWN
 
 
@@ -19,6 +21,10 @@ class Records(NamedTuple):
     groups: Codes | None
     levels: Codes | None = None
     """Of the splitter's column, numbered in rising order; -1 where it is blank."""
+    moments: Codes | None = None
+    """Each row's place in time, where that is known. It may be finer than the levels."""
+    names: Sequence[str] = ()
+    """Of the levels."""
 
     @property
     def patients(self) -> Codes:
@@ -32,7 +38,10 @@ class Records(NamedTuple):
         return [len(np.unique(self.patients[self.strata == stratum])) for stratum in (0, 1)]
 
     def take(self, rows: Array) -> "Records":
-        return Records(self.strata[rows], *(None if codes is None else codes[rows] for codes in self[1:]))
+        groups, levels, moments = (
+            None if codes is None else codes[rows] for codes in (self.groups, self.levels, self.moments)
+        )
+        return Records(self.strata[rows], groups, levels, moments, self.names)
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,20 @@ class Splitter(ABC):
         """The column that decides the splits, and so is no predictor."""
         return None
 
+    def levels(self, values: "pd.Series[str]") -> "pd.Categorical[Any]":
+        """The site or period for each value of the column."""
+        return pd.Categorical(values)
+
+    def records(self, strata: Codes, groups: Codes | None, extras: pd.DataFrame) -> Records:
+        if self.column is None:
+            return Records(strata, groups)
+        levels = self.levels(extras[self.column])
+        return Records(strata, groups, np.asarray(levels.codes, np.int64), names=levels.categories.tolist())
+
+    def fold_names(self, rows: Records) -> Sequence[str]:
+        """The site or period that each fold tests."""
+        return rows.names[-self.count(len(rows.names)) :]
+
     @abstractmethod
     def describe(self) -> str: ...
 
@@ -64,6 +87,10 @@ class Splitter(ABC):
 
     def check(self, rows: Records) -> None:  # noqa: B027
         """Refuse rows that cannot be split this way."""
+
+    def refuse_blanks(self, rows: Records, key: str) -> None:
+        if rows.levels is not None and (blank := int((rows.levels < 0).sum())):
+            raise InputError(f"{self.column!r} is blank in {blank} rows; keep the others with `where`", key)
 
     def training_set(self, rows: Records, test: Array) -> Array:
         """All other rows, but for those of a tested patient."""
