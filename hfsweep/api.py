@@ -3,9 +3,10 @@
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -78,43 +79,50 @@ def run(
             terminal.warn(note)
         missing = wanted if fresh else wanted - parts.finished()
         terminal.count(plan, len(missing))
-        has_cohort = any(dataset.external for dataset in plan.datasets)
-        address = checked_address(address) if missing or has_cohort else LOCAL
+        # With no cell to compute, the cluster is tried only if later work turns out to need it.
+        reach = cache(partial(checked_address, address))
+        address = reach() if missing else LOCAL
         machines = {machine["node"]: machine for machine in ([] if fresh else before.get("machines", []))}
         manifest |= this_time | {"reused": len(wanted) - len(missing), "machines": list(machines.values())}
         parts.write_plan(manifest | {"finished_at": None, "wall_seconds": None}, plan.tables)
 
         engine = Engine(plan, Recorder(parts, invocation), address, cpus, terminal)
-        with _published_if_interrupted(plan, folder), engine:
+        with _published_if_interrupted(plan, folder, terminal), engine:
             engine.compute(
                 make_batches(plan.candidates, missing), parts.saved_folds(() if fresh else missing)
             )
-            summarised = _fit_leaders(plan, folder, engine) if has_cohort else None
+            summarised = _fit_leaders(plan, folder, engine, reach)
         with terminal.status("Writing the tables and the report" if report else "Writing the tables"):
             Parts(folder).merge(invocation)
             ending = {"finished_at": _now(), "wall_seconds": round(time.monotonic() - started, 1)}
             finished = AnalysedRun(
                 folder, ending | {"machines": [*(machines | engine.machines).values()]}, summarised
             )
-            publish(finished, report=report)
+            publish(finished, terminal.warn, report=report)
+        for failed in finished.explanations.query("status != 'ok'").itertuples():
+            terminal.warn(
+                f"The {failed.task} of {failed.dataset}'s model could not be computed: {failed.error}"
+            )
         return snapshot(folder, plan, finished.summarised)
 
 
-def _fit_leaders(plan: Plan, folder: Folder, engine: Engine) -> Summary:
+def _fit_leaders(plan: Plan, folder: Folder, engine: Engine, reach: Callable[[], str]) -> Summary:
     """The stage after the cells. It needs their summary to know who leads."""
     so_far = AnalysedRun(folder, {})
-    fits, done = so_far.final_fits, so_far.computed.query("status == 'ok'").cell_id
-    engine.compute(final_fits(plan, fits[~fits.cell_id.isin(done)].drop_duplicates("cell_id")))
+    work, done = so_far.later_work, so_far.computed.query("status == 'ok'").cell_id
+    if len(wanted := work[~work.cell_id.isin(done)].drop_duplicates("cell_id")):
+        engine.address = reach()
+        engine.compute(final_fits(plan, wanted, so_far.read))
     return so_far.summarised
 
 
 @contextmanager
-def _published_if_interrupted(plan: Plan, folder: Folder) -> Iterator[None]:
+def _published_if_interrupted(plan: Plan, folder: Folder, terminal: Terminal) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
         if sum(len(c.dataset.y) * len(c.seeds) for c in plan.candidates) <= QUICK_TO_PUBLISH:
-            publish(AnalysedRun(folder, {}), analyse=False, report=False)
+            publish(AnalysedRun(folder, {}), terminal.warn, analyse=False, report=False)
         raise
 
 

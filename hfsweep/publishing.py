@@ -4,7 +4,8 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hfsweep.analysis.analysed import AnalysedRun
+from hfsweep.analysis.analysed import EXPLAINED, AnalysedRun
+from hfsweep.report.word_file import WORD, has_word_file, replace_word_file
 from hfsweep.runs import Run
 from hfsweep.store.folder import Folder, as_table
 from hfsweep.store.lock import locked
@@ -16,6 +17,7 @@ from hfsweep.store.tables import PLAN_TABLES, describes
 from hfsweep.versions import source_hash
 
 REPORT = "report.html"
+Tell = Callable[[str], object]
 
 
 def package_hash() -> str:
@@ -32,16 +34,21 @@ def is_published(folder: Folder, manifest: Mapping[str, Any], report: bool) -> b
     return is_whole and manifest.get("state") == Parts(folder).state
 
 
-def publish(run: AnalysedRun, *, analyse: bool = True, report: bool = True) -> None:
+def publish(
+    run: AnalysedRun, tell: Tell, *, analyse: bool = True, report: bool = True, word: bool = False
+) -> None:
     """`run` is opened from its parts, and its folder is locked."""
     folder, before = run.folder, previous_manifest(run.folder)
     names = [*PLAN_TABLES, "results", *(["summary", "claims"] if analyse else [])]
     names += ["external"] if analyse and len(run.external) else []
+    names += ["explanations", *EXPLAINED] if analyse else []
     tables = {name: as_table(getattr(run, name), SCHEMAS.get(name, ())) for name in names}
-    pages = _render(run) if report else {}
+    pages = _render(run, word) if report else {}
     # If this is cut short, the files are partly old and partly new, and the manifest must not vouch for them.
     if before:
         folder.write_json(MANIFEST, before | {"state": None})
+    # It is not among the manifest's files, since people edit and move it.
+    replace_word_file(folder, pages.pop(WORD, None), tell)
     files = folder.write_all(
         {f"{name}.parquet": (SCHEMAS[name], run.scan(name)) for name in BY_FOLD}
         | {f"{name}.parquet": (table.schema, [table]) for name, table in tables.items()}
@@ -49,10 +56,10 @@ def publish(run: AnalysedRun, *, analyse: bool = True, report: bool = True) -> N
     )
     folder.delete(name for name in before.get("files", ()) if name not in files and _is_derived(name))
     errors = run.external_errors if analyse else []
-    is_scored = analyse and not run.unscored
+    is_followed_up = analyse and not run.unscored and bool((run.explanations.status == "ok").all())
     ending = {
         "state": run.parts.state if analyse else None,
-        "complete": int((run.results.status == "ok").sum()) == len(run.cells) and is_scored,
+        "complete": int((run.results.status == "ok").sum()) == len(run.cells) and is_followed_up,
         "external_errors": errors,
         "published_by": package_hash(),
         "files": files,
@@ -60,7 +67,7 @@ def publish(run: AnalysedRun, *, analyse: bool = True, report: bool = True) -> N
     folder.write_json(MANIFEST, run.manifest | ending)
 
 
-def republish(location: str, tell: Callable[[str], object] = lambda note: None) -> Run:
+def republish(location: str, tell: Tell = lambda note: None, word: bool = False) -> Run:
     """Derive everything again from what the folder holds."""
     folder = Folder(location)
     if Parts(folder).state:
@@ -72,19 +79,24 @@ def republish(location: str, tell: Callable[[str], object] = lambda note: None) 
             if parts.state:
                 # The manifest also knows how the last invocation ended.
                 run = AnalysedRun(folder, before if describes(before, parts.state) else {})
-                publish(run)
+                publish(run, tell, word=word)
                 for name in () if run.external_errors else run.unscored:
                     tell(f"The leader of {name} has not scored its external cohort. Run the sweep again.")
+                for name in run.explanations.query("status == 'missing'").dataset.unique():
+                    tell(f"The leader of {name} has not been explained. Run the sweep again.")
                 return Run(folder, summarised=run.summarised)
     copy = Run(folder)  # Without a plan, the tables are all there is.
-    folder.write_all(_render(copy))
+    pages = _render(copy, word)
+    replace_word_file(folder, pages.pop(WORD, None), tell)
+    folder.write_all(pages)
     return copy
 
 
-def _render(run: AnalysedRun) -> dict[str, Any]:
+def _render(run: AnalysedRun, word: bool) -> dict[str, Any]:
+    """Once a run has a Word file, it is kept up to date."""
     from hfsweep.report import render
 
-    return render(run)
+    return render(run, word or has_word_file(run.folder))
 
 
 def _is_derived(name: str) -> bool:

@@ -1,18 +1,30 @@
 """A stored run with the tables that are derived from it."""
 
+import json
 import os
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from hfsweep.evaluation.units import final_fit_id
-from hfsweep.store.folder import Folder
+from hfsweep.store.folder import Damaged, Folder
 from hfsweep.store.tables import StoredRun
 
 # `fitted_as` is the cell whose seed the final fit uses. Its id changes with the code and the libraries.
 FINAL_FIT = ["dataset", "data_id", "candidate_id", "external_id", "fitted_as"]
-EXTERNAL = [*FINAL_FIT, "score_kind", "row", "group", "y_true", "y_pred", "score"]
+FOLLOW_UP = ["time", "event", "horizon", "weight"]
+EXTERNAL = [*FINAL_FIT, "score_kind", "row", "group", "y_true", "y_pred", "score", *FOLLOW_UP]
+EXPLANATION = ["dataset", "candidate_id", "task", "fitted_as", "status", "error", "answer"]
+ESTIMATE = {"mean": "float64", "low": "float64", "high": "float64"}
+EXPLAINED = {
+    "importance": {"feature": "str", **ESTIMATE},
+    "shapes": {"feature": "str", "value": "float64", "level": "str", "score": "float64"},
+    "learning_curve": {"rows": "int64", **ESTIMATE},
+    "coefficients": {"term": "str", "estimate": "float64", "low": "float64", "high": "float64"},
+}
+"""The tables that are lists in the explanations' answers, with their columns after the candidate's."""
 
 
 class Summary(NamedTuple):
@@ -62,22 +74,72 @@ class AnalysedRun(StoredRun):
         return self.cells[self.cells["candidate_id"] == candidate_id].sort_values("seed").iloc[0]
 
     @cached_property
-    def final_fits(self) -> pd.DataFrame:
-        """For each leader with an external cohort: FINAL_FIT, and the `cell_id` and `seed` of its work."""
+    def later_work(self) -> pd.DataFrame:
+        """What follows the cells: FINAL_FIT, the `task`, and the `cell_id` and `seed` of its work."""
+        from hfsweep.analysis.explained import to_explain
         from hfsweep.analysis.ranking import leaders
 
+        metric, asked = self.manifest["metric"], self.manifest["sweep"].get("explain", ())
         cohorts = {(e["name"], e["data_id"]): e["card"].get("external") for e in self.manifest["datasets"]}
-        fits = []
-        for best in (
-            leaders(self.summary, self.manifest["metric"]).itertuples() if any(cohorts.values()) else ()
-        ):
-            if cohort := cohorts[best.dataset, best.data_id]:
-                cell = self.first_cell(str(best.candidate_id))
-                work = final_fit_id(cell.cell_id, cohort["data_id"]), cell.seed
-                fits.append(
-                    (best.dataset, best.data_id, best.candidate_id, cohort["data_id"], cell.cell_id, *work)
-                )
-        return pd.DataFrame(fits, columns=[*FINAL_FIT, "cell_id", "seed"])
+        tasks = [
+            (str(best.candidate_id), "external", cohort["data_id"])
+            for best in (leaders(self.summary, metric).itertuples() if any(cohorts.values()) else ())
+            if (cohort := cohorts[best.dataset, best.data_id])
+        ]
+        tasks += [(*each, None) for each in to_explain(self.summary, metric, asked)]
+        work = []
+        for candidate_id, task, external_id in tasks:
+            cell = self.first_cell(candidate_id)
+            fit = cell.dataset, cell.data_id, candidate_id, external_id, cell.cell_id
+            work.append((*fit, task, final_fit_id(cell.cell_id, external_id or task), cell.seed))
+        return pd.DataFrame(work, columns=[*FINAL_FIT, "task", "cell_id", "seed"])
+
+    @property
+    def final_fits(self) -> pd.DataFrame:
+        """The work that scores external cohorts."""
+        return self.later_work[self.later_work.task == "external"]
+
+    @cached_property
+    def explanations(self) -> pd.DataFrame:
+        """All other work that follows the cells, with its `status` and, as JSON, its `answer`."""
+        has_file = self.folder.size(file := "explanations.parquet") is not None
+        if self.is_published:
+            is_expected = has_file or file in self.manifest.get("files", ())
+            return self.stored("explanations") if is_expected else pd.DataFrame(columns=EXPLANATION)
+        wanted = self.later_work[self.later_work.task != "external"].astype({"cell_id": "str"})
+        ended = wanted.merge(self.computed[["cell_id", "status", "error"]], how="left")
+        found = ended.merge(self.read("answers", wanted.cell_id), how="left")[EXPLANATION].astype("str")
+        if has_file and found.status.isna().any() and not self.manifest["fresh"]:
+            # The file may be the only copy.
+            with suppress(Damaged):
+                kept = found[found.status.isna()][EXPLANATION[:4]].merge(self.stored("explanations"), "left")
+                found = pd.concat([found.dropna(subset="status"), kept], ignore_index=True)
+        return found.fillna({"status": "missing"})
+
+    def explained(self, table: str) -> pd.DataFrame:
+        columns = {"dataset": "str", "candidate_id": "str", **EXPLAINED[table]}
+        rows = [
+            {"dataset": each.dataset, "candidate_id": each.candidate_id, **row}
+            for each in self.explanations.dropna(subset="answer").itertuples()
+            for row in json.loads(str(each.answer)).get(table, ())
+        ]
+        return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        return self.explained("importance")
+
+    @property
+    def shapes(self) -> pd.DataFrame:
+        return self.explained("shapes")
+
+    @property
+    def learning_curve(self) -> pd.DataFrame:
+        return self.explained("learning_curve")
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return self.explained("coefficients")
 
     @cached_property
     def external(self) -> pd.DataFrame:
@@ -87,18 +149,24 @@ class AnalysedRun(StoredRun):
         has_file = self.folder.size("external.parquet") is not None
         if self.is_published:
             is_expected = has_file or "external.parquet" in self.manifest.get("files", ())
-            return self.stored("external") if is_expected else pd.DataFrame(columns=EXTERNAL)
+            return self._stored_external() if is_expected else pd.DataFrame(columns=EXTERNAL)
         fits, found = self.final_fits.merge(self.computed, on="cell_id"), []
         if len(fits):
             scored = fits[[*FINAL_FIT, "cell_id", "score_kind"]].merge(self.read("predictions", fits.cell_id))
-            found.append(scored.astype({"row": "int64"}).merge(self.parts.plan_table("cohorts"))[EXTERNAL])
+            cohorts = self.parts.plan_table("cohorts")
+            scored = scored.astype({"row": "int64"}).merge(cohorts, on=["external_id", "row"])
+            found.append(scored[[*EXTERNAL, *scored.filter(regex="^subgroup:")]])
         # The file may be the only copy, as in format 1. Its rows stay until a new fit replaces them.
         waiting = self.final_fits[~self.final_fits.dataset.isin(fits.dataset)]
         if has_file and len(waiting):
             cohorts = waiting[["dataset", "data_id", "external_id"]].drop_duplicates()
-            stored = self.stored("external").merge(cohorts)
+            stored = self._stored_external().merge(cohorts)
             found.append(stored[stored.fitted_as.isin(self.cells.cell_id)])
         return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=EXTERNAL)
+
+    def _stored_external(self) -> pd.DataFrame:
+        stored = self.stored("external")
+        return stored.reindex(columns=stored.columns.union(EXTERNAL, sort=False))
 
     @cached_property
     def unscored(self) -> list[str]:

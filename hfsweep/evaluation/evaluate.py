@@ -44,7 +44,7 @@ def _evaluate_seed(
                 continue
             start, result, error = time.perf_counter(), None, None
             try:
-                result = _final_fit(dataset, work, work.cohort) if work.cohort else scorer.score(work.recipe)
+                result = work.job(dataset, work) if work.job else scorer.score(work.recipe)
             except Exception as failure:  # Not SystemExit: that is how a worker is told to stop.
                 error = f"{type(failure).__name__}: {failure}"[:MAX_ERROR_LENGTH]
             seconds = time.perf_counter() - start
@@ -100,13 +100,14 @@ class FoldScorer:
             details |= {f"train_{name}": int(count) for name, count in counts._asdict().items()}
             details["train_rows"] = len(fitted_on.y)
         predictions = {"row": fold.splits.rows[fold.test]}
-        predictions |= fold.splits.outcome.predictions(fold.y_held_out, predicted, score)
+        predictions |= fold.truth | {"y_pred": predicted, "score": score}
         extras = {table: list(extra.rows(fold, fit)) for table, extra in EXTRAS.items()}
         return FoldResult(predictions, fit.model.score_kind, details, extras), fit.notes
 
 
-def _final_fit(dataset: Dataset, work: Work, cohort: Dataset) -> FoldResult:
+def score_cohort(cohort: Dataset, dataset: Dataset, work: Work) -> FoldResult:
     pipeline = fit_all_rows(dataset, work.recipe, work.seed)
-    predictions = cohort.outcome.predictions(cohort.y, *decide(pipeline, cohort.features()))
+    predicted, score = decide(pipeline, cohort.features())
+    predictions = cohort.observed.truth() | {"y_pred": predicted, "score": score}
     details = {"train_rows": len(dataset.y), "threshold": pipeline[-1].threshold}
     return FoldResult({"row": cohort.rows} | predictions, pipeline[-1].score_kind, details, {})

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-Stage = Literal["fit", "select", "resample", "tuning_folds", "search"]
+Stage = Literal["fit", "select", "resample", "tuning_folds", "search", "explain"]
 
 
 @lru_cache(maxsize=1024)

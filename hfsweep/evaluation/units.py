@@ -1,10 +1,14 @@
 """The unit of work is one fold of one cell. A batch's units of one seed share prepared folds."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hfsweep.arrays import Array
 from hfsweep.digest import digest
+from hfsweep.spec.description import as_json
 
 if TYPE_CHECKING:
     from hfsweep.data import Dataset
@@ -14,8 +18,12 @@ NO_ROW = -1
 """In place of the position in the file, for a row that was made up."""
 
 
-def final_fit_id(cell_id: str, cohort_id: str) -> str:
-    return digest("final fit", cell_id, cohort_id)
+Job = Callable[["Dataset", "Work"], "FoldResult"]
+
+
+def final_fit_id(cell_id: str, purpose: str) -> str:
+    """`purpose` is the `data_id` of the cohort to score, or the name of a task."""
+    return digest("final fit", cell_id, purpose)
 
 
 def fold_id(cell_id: str, number: int | str) -> str:
@@ -33,8 +41,8 @@ class Work:
     timeout: float
     fold_cost: float
     """Estimated seconds for one fold."""
-    cohort: "Dataset | None" = None
-    """With one, the work is a final fit: its only fold trains on all rows and tests on these."""
+    job: Job | None = None
+    """With one, the work follows the cells, and this is all that its only fold does."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,12 @@ class FoldResult:
     """This fold's columns of `folds.parquet`."""
     extras: dict[str, list[Any]]
     """Its rows of further tables."""
+
+
+def answer(found: Mapping[str, Any], score_kind: str) -> FoldResult:
+    """The result of a job that predicts no row."""
+    document = as_json({**found, "score_kind": score_kind})
+    return FoldResult({"row": np.empty(0, np.int64)}, score_kind, {}, {"answers": [{"answer": document}]})
 
 
 @dataclass(frozen=True, slots=True)

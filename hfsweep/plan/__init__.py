@@ -13,6 +13,7 @@ import pandas as pd
 from hfsweep.data import Dataset
 from hfsweep.errors import InputError
 from hfsweep.plan.candidates import Candidate
+from hfsweep.plan.explained import check_explained
 from hfsweep.plan.feasibility import check_cohorts, check_metric, check_ranking
 from hfsweep.plan.papers import EXPERIMENT_COLUMNS, Audit, plan_paper, read_audits
 from hfsweep.plan.planner import Loaded, Planner
@@ -73,6 +74,7 @@ def make_plan(given: SweepLike, seeds: int | None = None) -> Plan:
     datasets = [loaded.dataset for loaded in planner.datasets.values()]
     with source.at():
         check_cohorts(datasets, candidates)
+        check_explained(sweep.explain, candidates)
     manifest = {
         "name": sweep.name,
         "command": _command(given, seeds),
@@ -141,7 +143,7 @@ def _resolved(sweep: Sweep, seeds: list[int], timeout: float) -> Any:
             }
         return entry
 
-    own_keys = {"name", "about", "metric", "leaks", "papers"}
+    own_keys = {"name", "about", "metric", "leaks", "papers", "explain"}
     resolved = sweep.written() | sweep.model_dump(mode="json", include=own_keys)
     resolved["datasets"] = [spec.written() for spec in sweep.datasets]
     resolved |= {"selectors": named(sweep.selectors), "learners": named(sweep.learners)}

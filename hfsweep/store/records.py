@@ -33,10 +33,13 @@ RESULTS = (
     | dict.fromkeys(COUNTS, int)
     | {"computed_at": datetime, "computed_by": str, "node": str}
 )
+ANSWERS: Mapping[str, type] = {"answer": str}
+"""What work that follows the cells has found, as JSON."""
 SCHEMAS = {
     table: pa.schema({name: TYPES[kind] for name, kind in {"cell_id": str, **columns}.items()})
     for table, columns in (
-        {table: {"fold": int, **columns} for table, columns in BY_FOLD.items()} | {"results": RESULTS}
+        {table: {"fold": int, **columns} for table, columns in BY_FOLD.items()}
+        | {"results": RESULTS, "answers": ANSWERS}
     ).items()
 }
 
@@ -58,7 +61,7 @@ def tables_of(cells: Sequence[FinishedCell], invocation: str) -> dict[str, pa.Ta
             "error": cell.error,
             "seconds": cell.seconds,
         }
-        if folds := cell.folds:
+        if (folds := cell.folds) and "answers" not in folds[0].extras:
             held_out = {
                 name: np.concatenate([f.predictions[name] for f in folds]) for name in folds[0].predictions
             }
