@@ -105,7 +105,8 @@ def _digits(design: Array, estimates: Array) -> int:
 
 def _check_recipe(recipe: Recipe, kind: str) -> None:
     step = recipe.learner
-    given = {**step.fixed, **step.ranges} if step.prototype is None else step.prototype.get_params()
+    tuned = search_space(step) if recipe.protocol.tuning else {}
+    given = {**step.fixed, **tuned}
     if kind == "logistic":
         strength = given.get("C")
         is_free = given.get("penalty", "") is None or (
