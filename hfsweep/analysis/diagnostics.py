@@ -1,74 +1,92 @@
-"""A close look at a few candidates."""
+"""A close look at one model's held-out predictions, in validation or on an external cohort."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from hfsweep.analysis.curves import calibration_curve, calibration_line, decision_curve, ranking_curves
+from hfsweep.analysis import cut_offs
+from hfsweep.analysis.bootstrap import Bootstrap
+from hfsweep.analysis.calibration import MOST_PASSES, Calibration, calibration
+from hfsweep.analysis.curves import FEWEST_PATIENTS
 from hfsweep.analysis.predictions import HeldOut, Reader, complete_passes, each_candidate, succeeded
-from hfsweep.outcomes.metrics import COUNTS
+from hfsweep.analysis.subgroups import is_followed, subgroup_results
+from hfsweep.outcomes.metrics import COUNTS, confusion
 
 # Further seeds reuse the same patients, and no longer move a curve.
 DRAWN_SEEDS = 100
+# Further seeds' folds are looked at until there are this many.
+ENOUGH_FOLDS = 15
 
 
-class Calibration(NamedTuple):
-    """curve: predicted, observed, patients (a mean over seeds, at least ten).
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    """`rows` are those of the data set or cohort, with `row`, `y`, `group` and the subgroups."""
 
-    A slope of 1 and an intercept of 0 are ideal. Either is NaN where it is undefined.
-    """
+    cells: Sequence[HeldOut]
+    rows: pd.DataFrame
+    fixed_model: bool = False
 
-    curve: pd.DataFrame
-    slope: float
-    intercept: float
+    @cached_property
+    def passes(self) -> list[HeldOut]:
+        """The predictions with each patient once."""
+        return complete_passes(self.cells)
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.rows)
+
+    @property
+    def has_risks(self) -> bool:
+        """Margins have no calibration, net benefit or cut-offs."""
+        return all(cell.score_kind == "probability" for cell in self.cells) and len(self.passes[0].y) > 0
+
+    @property
+    def horizon(self) -> float | None:
+        return float(follow_up.horizon) if (follow_up := self.cells[0].follow_up) else None
+
+    @cached_property
+    def confusion(self) -> dict[str, float]:
+        """tp, fp, fn and tn of one seed's test rows, as means over the seeds."""
+        counts = np.mean([confusion(cell.y, cell.predicted, cell.weights) for cell in self.cells], axis=0)
+        return dict(zip(COUNTS, map(float, counts), strict=True))
+
+    @property
+    def prevalence(self) -> float:
+        return (self.confusion["tp"] + self.confusion["fn"]) / sum(self.confusion.values())
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return calibration(self.passes, self.bootstrap)
+
+    @cached_property
+    def by_fold(self) -> list[Calibration]:
+        """Of the folds that are large enough to show. Seeds that test the same folds count once."""
+        alike: dict[bytes, list[HeldOut]] = {}
+        for cell in self.passes[:MOST_PASSES]:
+            if len(alike) < ENOUGH_FOLDS:
+                order = np.argsort(cell.fold, kind="stable")
+                for rows in np.split(order, np.flatnonzero(np.diff(cell.fold[order])) + 1):
+                    if len(np.unique(self.bootstrap.group_of[cell.row[rows]])) >= FEWEST_PATIENTS:
+                        alike.setdefault(np.sort(cell.row[rows]).tobytes(), []).append(cell.part(rows))
+        folds = [cells for cells in alike.values() if is_followed(cells[0])]
+        return [calibration(cells, self.bootstrap) for cells in folds] if len(folds) > 1 else []
+
+    @cached_property
+    def useful_cut_offs(self) -> tuple[list[float], float | None]:
+        return cut_offs.useful(self.passes[:MOST_PASSES], self.bootstrap) if self.has_risks else ([], None)
+
+    def at(self, risks: Sequence[float]) -> pd.DataFrame:
+        return cut_offs.at_cut_offs(risks, self.passes, self.bootstrap, self.fixed_model)
+
+    @property
+    def subgroups(self) -> pd.DataFrame:
+        return subgroup_results(self.passes, self.rows, self.fixed_model)
 
 
-class Diagnostics(NamedTuple):
-    """confusion: tp, fp, fn and tn of one seed's test rows, as means over the seeds.
-
-    roc: false_positive_rate, true_positive_rate.
-    precision_recall: recall, precision.
-    passes: the predictions with each patient once, as `subgroup_results` takes them.
-    decision: threshold, net_benefit, treat_all. It and `calibration` are None for margins.
-    """
-
-    confusion: dict[str, float]
-    prevalence: float
-    roc: pd.DataFrame
-    precision_recall: pd.DataFrame
-    passes: list[HeldOut]
-    calibration: Calibration | None = None
-    decision: pd.DataFrame | None = None
-
-
-def diagnose(results: pd.DataFrame, read: Reader) -> dict[str, Diagnostics]:
-    """By candidate, for some candidates' results on one data set."""
-    results = succeeded(results)
-    drawn = results.sort_values("seed").groupby("candidate_id").head(DRAWN_SEEDS)
-    return {
-        candidate: _diagnostics(cells, results[results["candidate_id"] == candidate])
-        for candidate, cells in each_candidate(drawn, read)
-    }
-
-
-def _diagnostics(cells: Sequence[HeldOut], results: pd.DataFrame) -> Diagnostics:
-    passes = complete_passes(cells)
-    counts = {name: float(results[name].mean()) for name in COUNTS}
-    diagnostics = Diagnostics(
-        counts,
-        (counts["tp"] + counts["fn"]) / sum(counts.values()),
-        *ranking_curves(cells),
-        passes,
-    )
-    if any(cell.score_kind != "probability" for cell in cells):
-        return diagnostics
-    y = np.concatenate([cell.y for cell in passes])
-    probability = np.concatenate([cell.score for cell in passes])
-    return diagnostics._replace(
-        calibration=Calibration(
-            calibration_curve(y, probability, len(passes)), *calibration_line(y, probability)
-        ),
-        decision=decision_curve(y, probability),
-    )
+def diagnose(results: pd.DataFrame, read: Reader, rows: pd.DataFrame) -> dict[str, Diagnostics]:
+    """By candidate, for some candidates' results on one data set, and its rows."""
+    drawn = succeeded(results).sort_values("seed").groupby("candidate_id").head(DRAWN_SEEDS)
+    return {candidate: Diagnostics(cells, rows) for candidate, cells in each_candidate(drawn, read)}

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap
+from hfsweep.analysis.calibration import calibration
 from hfsweep.analysis.curves import FEWEST_PATIENTS
-from hfsweep.analysis.intervals import intervals
+from hfsweep.analysis.intervals import Interval, intervals
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.outcomes.metrics import LOSSES, METRICS
+from hfsweep.outcomes import METRICS
+from hfsweep.outcomes.metrics import LOSSES
 
 MIN_CLASS_ROWS = 5
 PREFIX = "subgroup:"
@@ -36,8 +38,20 @@ def measurable(positives: int, negatives: int) -> set[str]:
     return {"accuracy", *LOSSES, *(metric for metric, size in by_class.items() if size)}
 
 
-def subgroup_results(passes: Sequence[HeldOut], rows: pd.DataFrame) -> pd.DataFrame:
-    """One candidate's COLUMNS, given its data set's rows. `patients` counts distinct groups of rows."""
+def is_followed(cell: HeldOut) -> bool:
+    """Whether enough of these patients reached the horizon to stand in for those who were lost."""
+    if cell.follow_up is None or cell.follow_up.is_known.all():
+        return True
+    return bool((cell.follow_up.time >= cell.follow_up.horizon).sum() >= FEWEST_PATIENTS)
+
+
+def subgroup_results(
+    passes: Sequence[HeldOut], rows: pd.DataFrame, fixed_model: bool = False
+) -> pd.DataFrame:
+    """One candidate's COLUMNS, given its data set's rows. `patients` counts distinct groups of rows.
+
+    A level that can have no figure has one row, with an empty `metric`.
+    """
     bootstrap = Bootstrap(rows)
     tested = rows[rows["row"].isin(passes[0].row)]
     records = []
@@ -46,11 +60,20 @@ def subgroup_results(passes: Sequence[HeldOut], rows: pd.DataFrame) -> pd.DataFr
         for level, members in by_level if by_level.ngroups > 1 else ():
             counts = (members["group"].nunique(), len(members), int(members["y"].sum()))
             is_member = np.bincount(members["row"], minlength=rows["row"].max() + 1) > 0
-            cells = [cell.take(is_member[cell.row]) for cell in passes]
-            shown = measurable(counts[2], len(members) - counts[2])
+            figures = _figures([cell.part(is_member[cell.row]) for cell in passes], bootstrap, fixed_model)
             records += [
                 (column.removeprefix(PREFIX), level, *counts, metric, *interval)
-                for metric, interval in intervals(cells, bootstrap).items()
-                if metric in shown
+                for metric, interval in figures.items()
             ]
     return pd.DataFrame(records, columns=COLUMNS)
+
+
+def _figures(cells: Sequence[HeldOut], bootstrap: Bootstrap, fixed_model: bool) -> dict[str, Interval]:
+    if not is_followed(cells[0]):
+        return {"": (np.nan,) * 3}
+    negatives, positives = np.bincount(cells[0].y[cells[0].weights > 0], minlength=2)
+    found, shown = intervals(cells, bootstrap, fixed_model=fixed_model), measurable(positives, negatives)
+    figures = {metric: interval for metric, interval in found.items() if metric in shown}
+    if all(cell.score_kind == "probability" for cell in cells):
+        figures["observed_expected"] = calibration(cells, bootstrap).observed_expected
+    return figures

@@ -12,19 +12,24 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from hfsweep.analysis.external import external_intervals
+from hfsweep.analysis.diagnostics import Diagnostics, diagnose
+from hfsweep.analysis.external import cohorts
 from hfsweep.analysis.leaderboard import CORRECTED, leaderboards
 from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import SAME_SPLITS, contenders, leaders, ranked
 from hfsweep.analysis.verdicts import FEW_RERUNS
+from hfsweep.outcomes import METRICS
 from hfsweep.report.claims import like_printed, rerun_text, subject, tally, verdicts, worded_claims
 from hfsweep.report.document import spans
 from hfsweep.report.names import dataset_names, named
 from hfsweep.report.protocols import validation_text
+from hfsweep.report.risks import cut_off_text, risk_faults
 from hfsweep.report.tables import external_error, rows_of
 from hfsweep.report.wording import (
     LEAK_SIGN,
     counted,
+    horizon_text,
+    in_prose,
     known,
     metric_name,
     one_line,
@@ -46,6 +51,7 @@ FEW = (
     "Some figures are too far from {reruns} to call reproduced, and too near to rule out. "
     f"Use {FEW_RERUNS} seeds or more."
 )
+DATA = ["dataset", "data_id"]
 COLOURS = {"yes": "blue", "no": "bold dark_orange", "unchecked": "dim"}
 
 
@@ -66,8 +72,8 @@ def _print_leaders(run: "Run", console: Console) -> None:
         table.add_column(name, overflow="fold")
     for name in (metric_name(metric), "95% interval"):
         table.add_column(name, justify="right", no_wrap=True)
-    cohorts = external_intervals(run.external)
-    leaky, failures, notes = False, [], []
+    external = cohorts(run.external)
+    leaky, failures, notes, terms = False, [], [], []
     for _, entries in boards:
         leader = leaders(entries, metric)
         best = (entries if leader.empty else leader).iloc[0]
@@ -91,21 +97,50 @@ def _print_leaders(run: "Run", console: Console) -> None:
             corrected, bounds = with_bounds(*winner[CORRECTED])
             if corrected != figure:
                 table.add_row(*map(_text, ("", about, unit + corrected, bounds or "–")))
-        for cohort in rows_of(matching(cohorts, best, "dataset", "candidate_id", "metric")):
-            about = f"on the external cohort of {counted(cohort.rows, 'row')}"
-            figure, bounds = with_bounds(cohort.mean, cohort.low, cohort.high)
+        if cohort := external.get((best["dataset"], best["data_id"], best["candidate_id"])):
+            about = f"on the external cohort of {counted(len(cohort.rows), 'row')}"
+            figure, bounds = with_bounds(*cohort.figures.get(best["metric"], (None,) * 3))
             table.add_row(*map(_text, ("", about, unit + figure, bounds or "–")))
         if error := external_error(run.external_errors, best):
             failures.append(f"The external cohort of {label} could not be scored with {name}: {error}")
         notes += [f"{label}: {note}" for note in ranking_notes(entries, best, metric)]
+        terms += [f"{label}: {term}" for term in _timing(run, best)]
+        if best["learner"] != "baseline" and (swept or METRICS[best["metric"]].takes == "counts"):
+            look = _look(run, best)
+            if METRICS[best["metric"]].takes == "counts":
+                at = cut_off_text(look, best["protocol"])
+                terms.append(f"{label}: {metric_name(best['metric'])} is at {at}.")
+            for where, faults in (
+                (label, risk_faults(look, best["protocol"]) if swept else []),
+                (f"{label}, external cohort", risk_faults(cohort) if cohort else []),
+            ):
+                notes += [f"{where}: {' '.join(map(''.join, faults))}"] if faults else []
     if table.rows:
         console.print(table)
+    for term in terms:
+        console.print(_text(term))
     for failure in failures:
         console.print(_text(failure, COLOURS["no"]))
     for note in notes:
         console.print(_text(note, "yellow"))
     if leaky:
         console.print(_text(f"{LEAK_SIGN} computed with a leak, so it may flatter.", "dim"))
+
+
+def _look(run: "Run", best: pd.Series) -> Diagnostics:
+    results, rows = matching(run.results, best, "dataset", "candidate_id"), matching(run.rows, best, *DATA)
+    return diagnose(results, partial(run.read, "predictions"), rows)[best["candidate_id"]]
+
+
+def _timing(run: "Run", best: pd.Series) -> list[str]:
+    card = next(e["card"] for e in run.manifest["datasets"] if [e["name"], e["data_id"]] == [*best[DATA]])
+    if "follow_up" not in card:
+        return []
+    text = f"risks are of the event by {horizon_text(card)}, and figures allow for censoring."
+    for row in rows_of(matching(run.summary, best, "dataset", "candidate_id")):
+        if row.metric == "c_index" != best["metric"]:
+            text += f" The C-index is {in_prose(row.mean, row.low, row.high)}."
+    return [text]
 
 
 def _print_claims(claims: pd.DataFrame, console: Console) -> None:

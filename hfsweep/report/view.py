@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.analysis.analysed import AnalysedRun
+from hfsweep.analysis.diagnostics import Diagnostics, diagnose
 from hfsweep.analysis.effort import tuning_history
-from hfsweep.analysis.external import external_intervals
+from hfsweep.analysis.external import Cohort, cohorts
+from hfsweep.analysis.intervals import Interval
 from hfsweep.analysis.ladder import ladder
 from hfsweep.analysis.leaderboard import leaderboards
 from hfsweep.analysis.predictions import matching
@@ -19,7 +21,7 @@ from hfsweep.report.names import dataset_names, named
 from hfsweep.report.tables import rows_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Board:
     """The candidates of one data set that were tested on the same splits."""
 
@@ -70,6 +72,7 @@ class RunView:
         self.manifest = run.manifest
         self.metric: str = run.manifest["metric"]
         self.read_predictions = partial(run.read, "predictions")
+        self._looks: dict[tuple[str, str], Diagnostics] = {}
 
     @cached_property
     def datasets(self) -> list[DataSet]:
@@ -117,8 +120,28 @@ class RunView:
         return selection_stability(self.run.results, read)
 
     @cached_property
-    def external(self) -> pd.DataFrame:
-        return external_intervals(self.run.external)
+    def _cohorts(self) -> dict[tuple[str, ...], Cohort]:
+        return cohorts(self.run.external)
+
+    def cohort(self, dataset: DataSet, candidate_id: str) -> Cohort | None:
+        """The candidate's predictions for the external cohort, if it led and there is one."""
+        return self._cohorts.get((dataset.name, dataset.data_id, candidate_id))
+
+    def look(self, dataset: DataSet, candidate_id: str) -> Diagnostics:
+        """Its held-out predictions."""
+        if (key := (dataset.name, candidate_id)) not in self._looks:
+            results, rows = dataset.part_of(self.run.results), dataset.part_of(self.run.rows)
+            own = results[results["candidate_id"] == candidate_id]
+            self._looks[key] = diagnose(own, self.read_predictions, rows)[candidate_id]
+        return self._looks[key]
+
+    def figures(self, dataset: DataSet, board: Board, candidate_id: str) -> dict[str, Interval]:
+        """Every metric that a candidate has, and its calibration unless it is the baseline."""
+        found = {metric: figure for (owner, metric), figure in board.figures.items() if owner == candidate_id}
+        is_model = candidate_id in set(board.models["candidate_id"])
+        if is_model and (look := self.look(dataset, candidate_id)).has_risks:
+            found |= look.calibration.figures
+        return found
 
     def tuning(self, board: Board) -> pd.DataFrame:
         """Of the board's leak-free cells; of its leaky ones only if it has no others."""

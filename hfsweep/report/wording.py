@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from hfsweep.analysis import calibration
 from hfsweep.analysis.intervals import FEWEST_TUNED_MODELS
 from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Number, Span
@@ -22,6 +23,7 @@ NO_INTERVAL = (
     "seeds). Run more seeds to get one."
 )
 MOST_DIGITS = 6
+FIGURES = {name: metric.title for name, metric in METRICS.items()} | calibration.FIGURES
 # Control characters, line separators, overrides of the writing direction, and what XML cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
@@ -31,7 +33,18 @@ def one_line(text: str) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return METRICS[metric].title if metric in METRICS else metric.replace("_", " ")
+    return FIGURES.get(metric, metric.replace("_", " "))
+
+
+def metric_of(metric: str, card: dict[str, Any]) -> str:
+    """Its name on this data set. Under follow-up, all but the C-index are of the event by the horizon."""
+    is_at_horizon = card.get("follow_up") and metric != "c_index"
+    return metric_name(metric) + (" at the horizon" if is_at_horizon else "")
+
+
+def horizon_text(card: dict[str, Any]) -> str:
+    """As in "days = 180"."""
+    return f"{card['follow_up']['column']} = {card['follow_up']['horizon']:,.10g}"
 
 
 def ranking_notes(entries: pd.DataFrame, best: pd.Series, metric: str) -> list[str]:
@@ -78,6 +91,15 @@ def decimal(value: Any, form: str = ".3f") -> str:
         return "–"
     text = format(value, form.replace(".", "z.")).replace("-", "−")
     return text if text.strip("+0.") else text.removeprefix("+")
+
+
+def percent(share: float) -> str:
+    """As in "32%", "4.5%" and "99.8%": near either end it keeps the digits that tell shares apart."""
+    if not known(share):
+        return "–"
+    rest = min(share, 1 - share)
+    text = f"{100 * share:.{2 if share < 0.01 else 1 if share < 0.1 or rest < 0.01 else 0}f}"
+    return (text.rstrip("0").removesuffix(".") if "." in text else text) + "%"
 
 
 def with_bounds(value: Any, low: Any, high: Any, digits: int = 3, sign: str = "") -> tuple[str, str]:

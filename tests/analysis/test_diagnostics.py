@@ -13,7 +13,7 @@ from simulated_run import chances, simulated_run
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from hfsweep.analysis.curves import calibration_line
+from hfsweep.analysis.curves import decision_curve, ranking_curves
 from hfsweep.analysis.diagnostics import diagnose
 from hfsweep.analysis.effort import time_spent, tuning_history
 from hfsweep.analysis.stability import agreement, selection_stability
@@ -26,7 +26,12 @@ SCORES = chances(Y, 1.2, np.random.default_rng(1))
 
 def diagnosed(seeds=3, score_kind="probability", **options):
     run = simulated_run(Y, [{"scores": [SCORES] * seeds, "score_kind": score_kind}], **options)
-    return run, diagnose(run.results, run.read)["c0"]
+    return run, diagnose(run.results, run.read, run.rows)["c0"]
+
+
+def calibrated(scores):
+    run = simulated_run(Y, [{"scores": [scores]}])
+    return diagnose(run.results, run.read, run.rows)["c0"].calibration
 
 
 def subgroups(**options):
@@ -36,9 +41,10 @@ def subgroups(**options):
 
 def test_the_curves_enclose_the_reported_areas():
     run, found = diagnosed()
-    area = np.trapezoid(found.roc["true_positive_rate"], found.roc["false_positive_rate"])
+    roc, precision_recall = ranking_curves(found.cells)
+    area = np.trapezoid(roc["true_positive_rate"], roc["false_positive_rate"])
     assert area == pytest.approx(run.results["roc_auc"].mean(), abs=0.005)
-    precision = found.precision_recall["precision"].mean()
+    precision = precision_recall["precision"].mean()
     assert precision == pytest.approx(run.results["average_precision"].mean(), abs=0.01)
 
 
@@ -46,8 +52,6 @@ def test_counts_are_patients_whatever_the_number_of_seeds():
     run, found = diagnosed(sex=np.resize(["f", "m"], 400))
     counts = [found.confusion[name] for name in ("tn", "fp", "fn", "tp")]
     assert counts == confusion_matrix(Y, SCORES > 0.5).ravel().tolist()
-    assert found.calibration.curve["patients"].sum() == 400
-    assert found.calibration.curve["patients"].min() >= 10
     assert set(subgroup_results(found.passes, run.rows)["patients"]) == {200}
 
 
@@ -56,7 +60,7 @@ def test_single_splits_count_each_tested_patient_once():
     tested = run.predictions["row"].unique().to_numpy(int)
     women = tested[tested % 2 == 0]
     auc = subgroup_results(found.passes, run.rows).query("level == 'f' and metric == 'roc_auc'").iloc[0]
-    assert found.calibration.curve["patients"].sum() == len(tested)
+    assert sorted(found.passes[0].row) == sorted(tested)
     assert (auc["patients"], auc["positives"]) == (len(women), Y[women].sum())
     assert auc["mean"] == pytest.approx(roc_auc_score(Y[women], SCORES[women]), abs=0.02)
 
@@ -66,8 +70,8 @@ def test_curves_and_subgroups_ignore_the_scale_of_each_fitted_model(design):
     run, found = diagnosed(sex=np.resize(["f", "m"], 400), **design)
     shift = run.predictions["fold"] + run.predictions["cell_id"].str[-1].astype(int)
     run.predictions["score"] = (run.predictions["score"] + shift) / 10
-    rescaled = diagnose(run.results, run.read)["c0"]
-    pd.testing.assert_frame_equal(rescaled.roc, found.roc)
+    rescaled = diagnose(run.results, run.read, run.rows)["c0"]
+    pd.testing.assert_frame_equal(ranking_curves(rescaled.cells)[0], ranking_curves(found.cells)[0])
     aucs = (
         subgroup_results(each.passes, run.rows).query("metric == 'roc_auc'") for each in (found, rescaled)
     )
@@ -75,7 +79,7 @@ def test_curves_and_subgroups_ignore_the_scale_of_each_fitted_model(design):
 
 
 def test_net_benefit_weighs_false_positives_by_the_odds_of_the_threshold():
-    point = diagnosed()[1].decision.set_index("threshold").loc[0.2]
+    point = decision_curve(diagnosed()[1].passes).set_index("threshold").loc[0.2]
     _, fp, _, tp = confusion_matrix(Y, SCORES >= 0.2, normalize="all").ravel()
     assert point["net_benefit"] == pytest.approx(tp - fp / 4)
     assert point["treat_all"] == pytest.approx(Y.mean() - (1 - Y.mean()) / 4)
@@ -83,7 +87,8 @@ def test_net_benefit_weighs_false_positives_by_the_odds_of_the_threshold():
 
 def test_margins_have_no_calibration():
     _, found = diagnosed(score_kind="margin")
-    assert (found.calibration, found.decision) == (None, None)
+    assert not found.has_risks
+    assert found.useful_cut_offs == ([], None)
 
 
 @pytest.mark.parametrize(("stretch", "shift"), [(1, 0), (3, 1), (0.2, -6)])
@@ -91,12 +96,13 @@ def test_calibration_slope_and_intercept_match_other_solvers(stretch, shift):
     odds = (stretch * logit(SCORES) + shift).clip(-13, 13)
     slope = LogisticRegression(C=math.inf, tol=1e-10).fit(odds[:, None], Y).coef_.item()
     intercept = brentq(lambda offset: (expit(odds + offset) - Y).sum(), -20, 20)
-    assert calibration_line(Y, expit(odds)) == pytest.approx((slope, intercept), abs=1e-3)
+    found = calibrated(expit(odds))
+    assert (found.slope[0], found.intercept[0]) == pytest.approx((slope, intercept), abs=1e-3)
 
 
 @pytest.mark.parametrize("scores", [np.full(400, 0.4), Y * 1.0], ids=["constant", "perfect"])
 def test_scores_that_do_not_overlap_have_no_slope(scores):
-    assert math.isnan(calibration_line(Y, scores)[0])
+    assert math.isnan(calibrated(scores).slope[0])
 
 
 def test_a_small_subgroup_cannot_be_had_by_subtraction():
@@ -112,7 +118,7 @@ def test_many_rows_of_a_few_patients_are_a_small_subgroup():
 
 def test_a_subgroup_with_one_class_has_no_auc():
     metrics = subgroups(outcome=Y.astype(str)).query("level == '1'")["metric"]
-    assert set(metrics) == {"accuracy", "recall", "brier", "log_loss"}
+    assert set(metrics) == {"accuracy", "recall", "brier", "log_loss", "observed_expected"}
 
 
 @quick

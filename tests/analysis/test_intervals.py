@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 from simulated_run import chances, simulated_run
 
 from hfsweep.analysis import predictions
-from hfsweep.analysis.external import external_intervals
+from hfsweep.analysis.external import external_summary
 from hfsweep.analysis.intervals import candidate_intervals, limits, wilson
 from hfsweep.analysis.summary import summarize
 from hfsweep.outcomes.metrics import BINARY_METRICS
@@ -144,11 +144,11 @@ def test_an_external_cohort_gets_the_plain_binomial_interval(y, rng):
     run = simulated_run(y, [{"scores": [chances(y, 1, rng)]}])
     names = {"dataset": "a", "data_id": "d", "candidate_id": "c", "external_id": "e", "score_kind": "margin"}
     cohort = run.predictions.assign(**names, group=run.predictions["row"]).drop(columns=["cell_id", "fold"])
-    accuracy = external_intervals(cohort).set_index("metric").loc["accuracy"]
+    accuracy = external_summary(cohort).set_index("metric").loc["accuracy"]
     right = int((cohort["y_true"] == cohort["y_pred"]).sum())
     expected = binomtest(right, 300).proportion_ci(method="wilson")
     assert (accuracy["low"], accuracy["high"]) == pytest.approx(expected, abs=0.007)
-    assert external_intervals(cohort[:0]).empty
+    assert external_summary(cohort[:0]).empty
 
 
 @quick

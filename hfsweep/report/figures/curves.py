@@ -10,11 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from hfsweep.report.figures.canvas import BLUE, GREY, INK, SMALL, canvas, drawing, fit
 
-LOOKS: list[tuple[str, Any, str]] = [
-    (BLUE, "-", "o"),
-    ("#009e73", "--", "s"),
-    ("#cc79a7", "-.", "^"),
-    (INK, (0, (5, 1, 1, 1, 1, 1)), "v"),
+LOOKS: list[tuple[str, Any]] = [
+    (BLUE, "-"),
+    ("#009e73", "--"),
+    ("#cc79a7", "-."),
+    (INK, (0, (5, 1, 1, 1, 1, 1))),
 ]
 REFERENCE_DASHES: list[Any] = [":", (0, (6, 3))]
 PLOT_HEIGHT, LEGEND_LINE = 270, 16
@@ -27,6 +27,7 @@ class Curve:
     x: Any
     y: Any
     look: int = 0  # a model keeps its look from chart to chart
+    band: tuple[Any, Any] | None = None  # only the first curve's is drawn
 
 
 @drawing
@@ -37,21 +38,18 @@ def curve_chart(
     y_label: str,
     x_limits: tuple[float, float] | None = UNIT,
     y_limits: tuple[float, float] | None = UNIT,
-    dots: bool = False,
 ) -> Figure:
     """At most four curves, which differ in dash as well as in colour, over at most two grey references."""
     legend_height = LEGEND_LINE * (len(curves) + len(references)) + 6
     figure, axes = canvas(SMALL, PLOT_HEIGHT + legend_height, left=56, bottom=42 + legend_height)
     handles: list[Line2D] = []
     for curve in curves:
-        colour, dash, marker = LOOKS[curve.look % len(LOOKS)]
-        look: dict[str, Any] = {
-            "color": colour,
-            "linestyle": dash,
-            "marker": marker if dots else "",
-            "markersize": 4,
-        }
-        handles += axes.plot(curve.x, curve.y, linewidth=1.6, zorder=9 - len(handles), **look)
+        colour, dash = LOOKS[curve.look % len(LOOKS)]
+        if curve.band and not handles:
+            axes.fill_between(curve.x, *curve.band, color=colour, alpha=0.16, linewidth=0)
+        handles += axes.plot(
+            curve.x, curve.y, linewidth=1.6, zorder=9 - len(handles), color=colour, linestyle=dash
+        )
     for curve, dash in zip(references, REFERENCE_DASHES, strict=False):
         handles += axes.plot(curve.x, curve.y, color=GREY, linestyle=dash, linewidth=1)
     axes.set(xlabel=x_label, ylabel=y_label, xlim=x_limits, ylim=y_limits)

@@ -1,7 +1,9 @@
 """The first screen: what works, how sure that is, and which published claims stand."""
 
 from dataclasses import replace
+from typing import Any
 
+from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.analysis.leaderboard import guessing_score
 from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.analysis.ranking import direction
@@ -11,22 +13,27 @@ from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, 
 from hfsweep.report.figures.intervals import Line
 from hfsweep.report.privacy import masked_error
 from hfsweep.report.protocols import validation_text
+from hfsweep.report.risks import against_observed, cut_off_text
 from hfsweep.report.sections.card import outcome_text
 from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claim_sentence, claims_chart
 from hfsweep.report.sections.gaps import gap_warning
 from hfsweep.report.sections.ladder import costliest_leak
 from hfsweep.report.sections.papers import paper_anchors, paper_title
+from hfsweep.report.sections.risks import fault_spans
+from hfsweep.report.sections.sample_size import shortage
 from hfsweep.report.tables import Row, external_error, rows_of
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import (
     LEAK_SIGN,
     counted,
     decimal,
+    horizon_text,
     in_prose,
     known,
     leak_note,
     listed,
-    metric_name,
+    metric_of,
+    percent,
     ranking_notes,
 )
 
@@ -42,6 +49,13 @@ AUC_NOTE = (
     "ROC AUC is the chance that a positive patient is scored above a negative one: 0.5 is guessing and 1 is "
     "perfect. "
 )
+TIMED_NOTE = (
+    "With follow-up, positive means that the event comes by the horizon, and every figure allows for "
+    "patients who were lost before it. The C-index is the chance that, of two patients, the one whose event "
+    "comes first has the higher risk. "
+)
+# A cut-off that finds or clears less than this share is of little use, so a better one is named.
+POOR = 0.5
 
 
 def findings_section(view: RunView) -> Section:
@@ -51,21 +65,19 @@ def findings_section(view: RunView) -> Section:
         blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(view, dataset)]))
     if len(view.claims):
         blocks += _claims(view)
-    if any(board.metric == "roc_auc" for dataset in swept for board in dataset.boards):
-        blocks.append(Paragraph([AUC_NOTE, Span("Methods and terms", link="methods"), "."], "note"))
+    terms = [AUC_NOTE] * any(board.metric == "roc_auc" for dataset in swept for board in dataset.boards)
+    terms += [TIMED_NOTE] * any("follow_up" in dataset.card for dataset in swept)
+    if terms:
+        blocks.append(Paragraph([*terms, Span("Methods and terms", link="methods"), "."], "note"))
     return Section("Findings", blocks, "findings")
 
 
 def _dataset(view: RunView, dataset: DataSet) -> list[Sentence]:
-    rows, positives = dataset.card["rows"], dataset.card["positives"]
     alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
     sentences: list[Sentence] = []
     boards: list[Board | None] = [*dataset.boards] or [None]
     for board in boards:
-        about = (
-            f"{counted(rows, 'row')}, {positives / rows:.0%} positive: "
-            f"{outcome_text(dataset.card, 'positive')}"
-        )
+        about = _about(dataset.card)
         if board and len(dataset.boards) > 1:
             about += f"; {validation_text(board.first['protocol'])}"
         opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
@@ -75,8 +87,19 @@ def _dataset(view: RunView, dataset: DataSet) -> list[Sentence]:
     return sentences
 
 
+def _about(card: dict[str, Any]) -> str:
+    rows, outcome = counted(card["rows"], "row"), outcome_text(card, "positive")
+    if not (follow_up := card.get("follow_up")):
+        return f"{rows}, {percent(card['positives'] / card['rows'])} positive: {outcome}"
+    method = "Aalen-Johansen" if follow_up["competing"] else "Kaplan-Meier"
+    return (
+        f"{rows}; the event is that {outcome}, and its {method} risk by the horizon, {horizon_text(card)}, "
+        f"is {percent(follow_up['risk'])}"
+    )
+
+
 def _board(view: RunView, dataset: DataSet, board: Board) -> Sentence:
-    metric, winner = metric_name(board.metric), board.winner
+    metric, winner = metric_of(board.metric, dataset.card), board.winner
     if winner is None and (board.models["leaks"] == "").any():
         return [Span("Every model failed or timed out on some seed", "no"), ", so none is named best."]
     if winner is None:
@@ -115,26 +138,49 @@ def _board(view: RunView, dataset: DataSet, board: Board) -> Sentence:
         if unproven and clear_of_guessing:
             parts += [" ", Span("Its lead over guessing may be that luck alone.", "no")]
     parts += [f" {note}" for note in ranking_notes(board.entries, winner, view.metric)]
-    recall, specificity = (
-        board.figure(winner["candidate_id"], name)[0] for name in ("recall", "specificity")
-    )
-    if known(recall) and known(specificity):
-        parts.append(
-            f" It finds {recall:.0%} of the positives and clears {specificity:.0%} of the negatives."
-        )
-    cohort = dataset.part_of(view.external)
-    for row in rows_of(
-        cohort[(cohort["metric"] == board.metric) & (cohort["candidate_id"] == winner["candidate_id"])]
-    ):
+    candidate, protocol = winner["candidate_id"], winner["protocol"]
+    if board.metric != "c_index" and known((c_index := board.figure(candidate, "c_index"))[0]):
+        parts.append(f" Its C-index is {in_prose(*c_index)}.")
+    if winner["learner"] != "baseline":
+        look = view.look(dataset, candidate)
+        recall, specificity = (board.figure(candidate, name)[0] for name in ("recall", "specificity"))
+        parts += [_found_and_cleared(look, protocol, recall, specificity), *fault_spans(look, protocol)]
+    parts += shortage(dataset, board)
+    if cohort := view.cohort(dataset, candidate):
+        figure = cohort.figures.get(board.metric, (None,) * 3)
+        faults = fault_spans(cohort)
+        is_told = not cohort.has_risks or {"high", "low"} & set(cohort.calibration.faults())
         parts += [
             " On the ",
             Span("external cohort", "strong"),
-            f" of {counted(row.rows, 'row')} its {metric} is {in_prose(row.mean, row.low, row.high)}.",
+            f" of {counted(len(cohort.rows), 'row')} its {metric} is {in_prose(*figure)}",
+            "." if is_told else f", with {against_observed(cohort.calibration)}.",
+            *faults,
         ]
     if error := external_error(view.run.external_errors, winner):
         masked = masked_error(error, {column["name"] for column in dataset.card["columns"]})
         parts += [" ", Span("The external cohort could not be scored:", "no"), " ", Span(masked, "code")]
     return parts
+
+
+def _found_and_cleared(look: Diagnostics, protocol: str, recall: float, specificity: float) -> str:
+    if not (known(recall) and known(specificity)):
+        return ""
+    positives, negatives = ("positives", "negatives") if look.horizon is None else ("events", "others")
+    text = (
+        f" At {cut_off_text(look, protocol)} it finds {recall:.0%} of the {positives} and clears "
+        f"{specificity:.0%} of the {negatives}"
+    )
+    if (worse := min(recall, specificity)) >= POOR:
+        return f"{text}."
+    if cut := look.useful_cut_offs[1]:
+        at = look.at([cut]).set_index("metric")["mean"]
+        if min(at["recall"], at["specificity"]) > worse:
+            return (
+                f"{text}; at {percent(cut)} it finds {at['recall']:.0%} and clears {at['specificity']:.0%}, "
+                f"with a positive predictive value of {percent(at['precision'])}."
+            )
+    return f"{text}; a {'lower' if recall < specificity else 'higher'} cut-off would even that out."
 
 
 def _claims(view: RunView) -> list[Block]:

@@ -4,9 +4,8 @@ import json
 
 import pandas as pd
 
-from hfsweep.analysis.diagnostics import Diagnostics, diagnose
-from hfsweep.analysis.subgroups import subgroup_results
-from hfsweep.outcomes import METRICS
+from hfsweep.analysis.curves import ranking_curves
+from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.report.document import (
     Block,
     Cell,
@@ -14,32 +13,30 @@ from hfsweep.report.document import (
     Figure,
     Folded,
     Gallery,
-    Number,
     Paragraph,
     Section,
     Span,
     Table,
 )
 from hfsweep.report.figures.curves import Curve, curve_chart
-from hfsweep.report.tables import rows_of
+from hfsweep.report.risks import cut_off_text
+from hfsweep.report.sections.risks import calibration_text, cut_off_table, risk_figures, subgroup_table
+from hfsweep.report.sections.sample_size import sample_size_text
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import (
+    FIGURES,
     LEAK_NOTE,
     NO_INTERVAL,
     capital,
-    decimal,
     estimate,
     known,
     listed,
     metric_name,
     number,
     setting,
-    whole,
 )
 
 COMPARED = 3
-SUBGROUP_METRICS = ("recall", "specificity")
-MOST_SUBGROUPS = 200
 DIAGONAL = ([0, 1], [0, 1])
 
 
@@ -50,102 +47,79 @@ def leader_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -
     leading = [entry for _, entry in models.drop_duplicates("learner")[: COMPARED if drawn else 1].iterrows()]
     if not leading:
         return []
-    best, names = leading[0], {entry["candidate_id"]: entry["name"] for entry in leading}
-    results = dataset.part_of(view.run.results)
-    found = diagnose(results[results["candidate_id"].isin(names)], view.read_predictions)
-    looks = {name: found[candidate] for candidate, name in names.items()}
-    subgroups = subgroup_results(looks[best["name"]].passes, dataset.part_of(view.run.rows))
+    looks = {entry["name"]: view.look(dataset, entry["candidate_id"]) for entry in leading}
+    best, name = leading[0], leading[0]["name"]
+    look, cut_off = looks[name], cut_off_text(looks[name], best["protocol"])
     blocks: list[Block] = [Paragraph(LEAK_NOTE, "warning")] if best["leaks"] else []
+    blocks += _charts(looks, dataset.anchor) if drawn else []
+    parts = {
+        "Calibration": calibration_text(look, best["protocol"]),
+        "Cut-offs": [_confusion(name, look, cut_off), *cut_off_table(name, look)],
+        "Subgroups": subgroup_table(name, look, board.metric, cut_off),
+        "Sample size": sample_size_text(dataset, board),
+    }
     blocks += [
-        _confusion(best["name"], looks[best["name"]].confusion),
-        *(_charts(looks, dataset.anchor) if drawn else []),
-        _subgroups(best["name"], subgroups, board.metric),
-        Folded("Every metric, and the settings", [_metrics(board, leading), _settings(best)]),
+        Section(title, own, f"{dataset.anchor}-{title.lower().replace(' ', '-')}")
+        for title, own in parts.items()
+        if own
     ]
-    return [Section(f"A closer look at {best['name']}", blocks)]
+    details: list[Block] = [_metrics(view, dataset, board, leading), _settings(best)]
+    blocks.append(Folded("Every metric, and the settings", details))
+    return [Section(f"A closer look at {name}", blocks, f"{dataset.anchor}-leader")]
 
 
-def _confusion(name: str, counts: dict[str, float]) -> Table:
+def _confusion(name: str, look: Diagnostics, cut_off: str) -> Table:
+    counts, is_timed = look.confusion, look.horizon is not None
     form = ".0f" if all(count.is_integer() for count in counts.values()) else ".1f"
+    truths = ("event by the horizon", "no event by then") if is_timed else ("positive", "negative")
     rows: list[dict[str, Cell]] = [
         {
             "In truth": truth,
             "Called positive": number(counts[yes], form),
             "Called negative": number(counts[no], form),
         }
-        for truth, yes, no in [("positive", "tp", "fn"), ("negative", "fp", "tn")]
+        for truth, yes, no in zip(truths, ("tp", "fp"), ("fn", "tn"), strict=True)
     ]
-    return Table(f"Confusion matrix of {name}: counts of test rows, averaged over the seeds.", rows)
+    caption = f"Confusion matrix of {name} at {cut_off}: counts of test rows, averaged over the seeds."
+    if is_timed:
+        caption += " They are estimates: patients with a known outcome stand in for those who were lost."
+    return Table(caption, rows)
 
 
 def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
-    def curves(tables: dict[str, pd.DataFrame]) -> list[Curve]:
-        return [
-            Curve(name, table.iloc[:, 0], table.iloc[:, 1], list(looks).index(name))
-            for name, table in tables.items()
-        ]
-
-    prevalence = next(iter(looks.values())).prevalence
-    ranking = {name: look for name, look in looks.items() if len(look.roc)}
-    roc = curves({name: look.roc for name, look in ranking.items()})
-    precision = curves({name: look.precision_recall for name, look in ranking.items()})
+    roc: list[Curve] = []
+    precision: list[Curve] = []
+    for position, (name, look) in enumerate(looks.items()):
+        for curves, table in zip((roc, precision), ranking_curves(look.cells), strict=True):
+            curves += [Curve(name, table.iloc[:, 0], table.iloc[:, 1], position)] if len(table) else []
+    first = next(iter(looks.values()))
+    timed = (
+        "" if first.horizon is None else " Positive means the event by the horizon, allowing for censoring."
+    )
+    guessing = Curve("guessing", [0, 1], [first.prevalence] * 2)
     figures = (
         [
             Figure(
                 f"{stem}-roc",
                 "ROC curve",
-                "The nearer the top left corner, the better a model tells the classes apart.",
+                f"The nearer the top left corner, the better a model tells the classes apart.{timed}",
                 curve_chart(roc, [Curve("guessing", *DIAGONAL)], "1 − specificity", "Recall (sensitivity)"),
             ),
             Figure(
                 f"{stem}-precision-recall",
                 "Precision and recall",
-                "How many of those called positive are so, as more of the positives are found.",
-                curve_chart(precision, [Curve("guessing", [0, 1], [prevalence] * 2)], "Recall", "Precision"),
+                f"How many of those called positive are so, as more of the positives are found.{timed}",
+                curve_chart(precision, [guessing], "Recall", "Precision"),
             ),
         ]
-        if ranking
+        if roc
         else []
     )
-    calibrations = {name: look.calibration for name, look in looks.items() if look.calibration}
-    decisions = {name: look.decision for name, look in looks.items() if look.decision is not None}
-    if calibrations:
-        lines = "; ".join(
-            f"{name}, {decimal(found.slope, '.2f')} and {decimal(found.intercept, '.2f')}"
-            if known(found.slope)
-            else f"{name}, undefined"
-            for name, found in calibrations.items()
-        )
-        points = curves({name: found.curve for name, found in calibrations.items()})
-        benefit = next(iter(decisions.values()))
-        policies = [
-            Curve("treat nobody", [0, 1], [0, 0]),
-            Curve("treat everybody", benefit["threshold"], benefit["treat_all"]),
-        ]
-        limits = (-0.15 * prevalence - 0.005, 1.08 * prevalence + 0.005)
-        figures += [
-            Figure(
-                f"{stem}-calibration",
-                "Calibration",
-                "Whether a predicted risk can be taken at face value. Slope and intercept, ideally 1 and 0: "
-                f"{lines}.",
-                curve_chart(
-                    points, [Curve("ideal", *DIAGONAL)], "Predicted risk", "Share positive", dots=True
-                ),
-            ),
-            Figure(
-                f"{stem}-decision",
-                "Decision curve",
-                "Acting on a model is worthwhile at the thresholds where its curve is above both grey lines.",
-                curve_chart(
-                    curves(decisions), policies, "Risk at which one would act", "Net benefit", y_limits=limits
-                ),
-            ),
-        ]
+    figures += risk_figures(looks, stem)
     blocks: list[Block] = [Gallery(figures)] if figures else []
-    if not ranking:
+    if not roc:
         blocks.append(Paragraph("The test folds are too small for ROC and precision-recall curves.", "note"))
-    if margins := [name for name in looks if name not in calibrations]:
+    if margins := [name for name, look in looks.items() if not look.has_risks]:
         note = f"There is no calibration or decision curve for {listed(margins)}, whose scores are margins, "
         blocks.append(
             Paragraph(
@@ -156,50 +130,27 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
     return blocks
 
 
-def _subgroups(name: str, subgroups: pd.DataFrame, metric: str) -> Table:
-    rows: list[dict[str, Cell]] = []
-    counts = ["patients", "positives"]
-    if (subgroups["rows"] != subgroups["patients"]).any():
-        counts.insert(1, "rows")
-    # The lowest band, "<50", belongs first, and "(other)" last.
-    place = subgroups["level"].map(lambda level: {"<": -1, "(": 1}.get(level[:1], 0))
-    for _, level in subgroups.assign(place=place).groupby(["subgroup", "place", "level"]):
-        found = {row.metric: (row.mean, row.low, row.high) for row in rows_of(level)}
-        first = level.iloc[0]
-        sizes = {capital(count): whole(first[count]) for count in counts}
-        scores = {
-            capital(metric_name(shown)): estimate(*found.get(shown, (None,) * 3))
-            for shown in (metric, *SUBGROUP_METRICS)
-        }
-        rows.append({"Subgroup": f"{first['subgroup']}: {first['level']}", **sizes, **scores})
-    caption = (
-        f"Results of {name} by subgroup, with 95% intervals. Subgroups of fewer than ten patients are pooled."
-    )
-    if any(not known(cell.value) for row in rows for cell in row.values() if isinstance(cell, Number)):
-        caption += (
-            " A dash means that the subgroup has too few patients of one class, in all or within a test fold."
-        )
-    if len(rows) > MOST_SUBGROUPS:
-        caption += f" The first {MOST_SUBGROUPS} of {len(rows):,} are listed."
-    return Table(caption, rows[:MOST_SUBGROUPS])
-
-
-def _metrics(board: Board, leading: list[pd.Series]) -> Table:
+def _metrics(view: RunView, dataset: DataSet, board: Board, leading: list[pd.Series]) -> Table:
     caption = "Every metric with its 95% interval. For Brier score and log loss, lower is better."
+    cut_offs = {
+        e["name"]: cut_off_text(view.look(dataset, e["candidate_id"]), e["protocol"]) for e in leading
+    }
+    each = set(cut_offs.values())
+    at = each.pop() if len(each) == 1 else listed(f"{text} for {name}" for name, text in cut_offs.items())
+    caption += f" Recall and the other figures that count patients are at {at}."
     losses = (board.figure(entry["candidate_id"], "log_loss") for entry in leading)
     if any(known(mean) and not known(low) for mean, low, _ in losses):
         caption += f" {NO_INTERVAL}"
+    found = {e["name"]: view.figures(dataset, board, e["candidate_id"]) for e in (*leading, board.baseline)}
     return Table(
         caption,
         [
             {
                 "Metric": capital(metric_name(metric)),
-                **{
-                    entry["name"]: estimate(*board.figure(entry["candidate_id"], metric))
-                    for entry in (*leading, board.baseline)
-                },
+                **{name: estimate(*figures.get(metric, (None,) * 3)) for name, figures in found.items()},
             }
-            for metric in METRICS
+            for metric in FIGURES
+            if any(metric in figures for figures in found.values())
         ],
     )
 

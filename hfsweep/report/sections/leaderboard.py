@@ -6,29 +6,32 @@ from hfsweep.analysis.ranking import direction
 from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table
 from hfsweep.report.figures.grids import heat_map
 from hfsweep.report.figures.intervals import Line, interval_chart
+from hfsweep.report.risks import cut_off_rule
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.view import Board
+from hfsweep.report.view import Board, DataSet
 from hfsweep.report.wording import (
     LEAK_SIGN,
     capital,
     counted,
     decimal,
     estimate,
+    horizon_text,
     leak_note,
     marked,
     metric_name,
+    metric_of,
     number,
     whole,
 )
 
 DRAWN, UNFOLDED, LISTED = 12, 40, 1000
 MAPPED_LEARNERS, MAPPED_SELECTORS = 25, 14
-OTHER_METRICS = ("accuracy", "recall", "specificity")
+OTHER_METRICS = ["accuracy", "recall", "specificity"]
 STANDINGS = {"leaky": f"leaky {LEAK_SIGN}", "unpaired": "not compared"}
 
 
-def leaderboard_table(board: Board, metric: str, label: str) -> Block:
-    entries = _best(board, LISTED)
+def leaderboard_table(board: Board, dataset: DataSet) -> Block:
+    entries, metric, label = _best(board, LISTED), board.metric, dataset.label
     caption = (
         f"Leaderboard of {label}, with 95% intervals. A candidate is tied when the interval of its "
         "difference from the leader, on the same splits and allowing for the choice of leader, includes zero."
@@ -43,16 +46,26 @@ def leaderboard_table(board: Board, metric: str, label: str) -> Block:
         if uneven
         else f" Each rests on {counted(entries['seeds'].iloc[0], 'seed')}."
     )
+    rules = {cut_off_rule(protocol) for protocol in entries["protocol"].unique()}
+    rule = rules.pop() if len(rules) == 1 else "the threshold in a candidate’s name, or else its own"
+    caption += f" Accuracy, recall and specificity are at {rule}."
+    others = OTHER_METRICS
+    if dataset.card.get("follow_up"):
+        others = ["c_index", *others]
+        caption += (
+            f" All but the C-index are of the event by {horizon_text(dataset.card)}, and allow for censoring."
+        )
     rows = [
-        _row(board, entry, metric) | ({"Seeds": whole(entry.seeds)} if uneven else {})
+        _row(board, entry, [name for name in others if name != metric])
+        | ({"Seeds": whole(entry.seeds)} if uneven else {})
         for entry in rows_of(entries)
     ]
     table = Table(caption + leak_note(entries), rows)
     return table if len(rows) <= UNFOLDED else Folded(f"Leaderboard of {len(rows):,} candidates", [table])
 
 
-def leaderboard_chart(board: Board, metric: str, label: str, stem: str) -> Figure:
-    entries = _best(board, DRAWN)
+def leaderboard_chart(board: Board, dataset: DataSet) -> Figure:
+    entries, metric, label = _best(board, DRAWN), board.metric, dataset.label
     lines = [
         Line(
             entry.name,
@@ -61,21 +74,23 @@ def leaderboard_chart(board: Board, metric: str, label: str, stem: str) -> Figur
         )
         for entry in rows_of(entries)
     ]
-    axis = capital(metric_name(metric)) + (
+    axis = capital(metric_of(metric, dataset.card)) + (
         " (higher is better)" if direction(metric) > 0 else " (lower is better)"
     )
     chart = interval_chart(lines, axis, {"leak_free": "leak-free", "rerun": f"with a leak {LEAK_SIGN}"})
     which = "Every candidate" if len(entries) == len(board.entries) else f"The best {DRAWN} candidates"
     caption = f"{which} and the baseline, which guesses without features. Lines are 95% intervals."
-    return Figure(f"{stem}-leaderboard", f"Leaderboard of {label}", caption + leak_note(entries), chart)
+    return Figure(
+        f"{dataset.anchor}-leaderboard", f"Leaderboard of {label}", caption + leak_note(entries), chart
+    )
 
 
-def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
+def grid_chart(board: Board, dataset: DataSet) -> list[Block]:
     """Selectors across and learners down, each in the order of its best candidate."""
     models = board.models[board.models["standing"] != "incomplete"]
     if models["selector_name"].nunique() < 2:  # One column would only repeat the leaderboard.
         return []
-    leaky = models["leaks"] != ""
+    metric, label, leaky = board.metric, dataset.label, models["leaks"] != ""
     models = models.assign(
         learner_name=models["learner_name"].mask(leaky, models["learner_name"] + f" {LEAK_SIGN}"),
         text=models["mean"].map(decimal),
@@ -95,13 +110,18 @@ def grid_chart(board: Board, metric: str, label: str, stem: str) -> list[Block]:
     if direction(metric) < 0:
         colours, limits = ("Blues_r", (low - span, low + span))
     caption = (
-        f"Mean {metric_name(metric)} of each learner (down) with each selector (across). Darker is better."
+        f"Mean {metric_of(metric, dataset.card)} of each learner (down) with each selector (across). "
+        "Darker is better."
     )
     if values.shape != (len(learners), len(selectors)):
         caption += f" Only the best of {counted(len(learners), 'learner')} and"
         caption += f" {counted(len(selectors), 'selector')} are drawn."
     chart = heat_map(values, texts.fillna("–"), colours, limits)
-    return [Figure(f"{stem}-grid", f"Learners and selectors on {label}", caption + leak_note(models), chart)]
+    return [
+        Figure(
+            f"{dataset.anchor}-grid", f"Learners and selectors on {label}", caption + leak_note(models), chart
+        )
+    ]
 
 
 def _best(board: Board, most: int) -> pd.DataFrame:
@@ -112,16 +132,16 @@ def _best(board: Board, most: int) -> pd.DataFrame:
     return shown
 
 
-def _row(board: Board, entry: Row, metric: str) -> dict[str, Cell]:
+def _row(board: Board, entry: Row, other_metrics: list[str]) -> dict[str, Cell]:
     standing = STANDINGS.get(entry.standing, entry.standing)
     leads = entry.standing == "leader"
     gap = estimate(entry.difference, entry.difference_low, entry.difference_high, "+")
-    others = {name: board.figure(entry.candidate_id, name)[0] for name in OTHER_METRICS if name != metric}
+    others = {name: board.figure(entry.candidate_id, name)[0] for name in other_metrics}
     return {
         "Rank": whole(entry.rank),
         "Learner": marked(entry.learner_name, entry.leaks),
         "Selector": entry.selector_name,
-        capital(metric_name(metric)): estimate(entry.mean, entry.low, entry.high),
+        capital(metric_name(board.metric)): estimate(entry.mean, entry.low, entry.high),
         "Minus the leader": number(0, ".0f") if leads else gap,
         "Standing": Span(standing, "strong" if leads else "leak" if entry.leaks else "plain"),
         **{capital(metric_name(name)): number(value, ".2f") for name, value in others.items()},

@@ -1,0 +1,67 @@
+"""The leader on patients from elsewhere."""
+
+from hfsweep.analysis.external import Cohort
+from hfsweep.report.document import Block, Folded, Gallery, Paragraph, Section, Table
+from hfsweep.report.risks import cut_off_text
+from hfsweep.report.sections.card import left_out_text
+from hfsweep.report.sections.risks import calibration_text, cut_off_table, risk_figures, subgroup_table
+from hfsweep.report.tables import rows_of
+from hfsweep.report.view import Board, DataSet, RunView
+from hfsweep.report.wording import FIGURES, capital, counted, decimal, estimate, known, metric_name, percent
+
+
+def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
+    tested = [entry for entry in rows_of(board.entries) if view.cohort(dataset, entry.candidate_id)]
+    if not (tested and (cohort := view.cohort(dataset, tested[0].candidate_id))):
+        return []
+    leader = tested[0]
+    inside, cut_off = view.figures(dataset, board, leader.candidate_id), cut_off_text(cohort, leader.protocol)
+    positives = f"{cohort.rows['y'].sum():,} of them positive"
+    if cohort.horizon is not None:
+        positives = (
+            f"{cohort.rows['y'].sum():,} of them seen to have the event by the horizon (a risk of "
+            f"{percent(cohort.prevalence)}, allowing for censoring)"
+        )
+    table = Table(
+        f"{leader.name}, refitted on all rows of {dataset.label} and tested once on an external cohort of "
+        f"{counted(len(cohort.rows), 'row')}, {positives}. Intervals are 95%. Recall and the other figures "
+        f"that count patients are at {cut_off}." + left_out_text(dataset.card["external"]),
+        [
+            {
+                "Metric": capital(metric_name(metric)),
+                "External cohort": estimate(*cohort.figures[metric]),
+                "Internal validation": estimate(*inside.get(metric, (None,) * 3)),
+            }
+            for metric in FIGURES
+            if metric in cohort.figures
+        ],
+    )
+    anchor = dataset.anchor + (f"-{position + 1}" if (position := dataset.boards.index(board)) else "")
+    figures = risk_figures({leader.name: cohort}, f"{anchor}-external") if drawn else []
+    name = f"{leader.name} on the external cohort"
+    details = [*cut_off_table(name, cohort), *subgroup_table(name, cohort, board.metric, cut_off)]
+    blocks: list[Block] = [*calibration_text(cohort), table]
+    blocks += [Gallery(figures)] if figures else []
+    if update := _update(cohort):
+        blocks.append(
+            Section("The update that this cohort would need", [Paragraph(update)], f"{anchor}-update")
+        )
+    blocks += [Folded("Cut-offs and subgroups in the cohort", details)] if details else []
+    return [Section("External cohort", blocks, f"{anchor}-external")]
+
+
+def _update(cohort: Cohort) -> str:
+    if not (cohort.has_risks and known((found := cohort.calibration).intercept[0])):
+        return ""
+    scale = "log(risk ÷ (1 − risk))" if cohort.horizon is None else "log(−log(1 − risk))"
+    text = f"With L = {scale}, replacing L by L {_added(found.intercept[0])} makes the mean risk right here."
+    if found.slope[0] > 0:
+        text += (
+            f" Replacing it by {decimal(found.slope[0])} × L {_added(found.updated_intercept)} also makes "
+        )
+        text += "the slope right."
+    return f"{text} A model that is updated in this way has yet to be tested on other patients."
+
+
+def _added(term: float) -> str:
+    return f"{'−' if term < 0 else '+'} {abs(term):.3f}"
