@@ -170,6 +170,17 @@ def init(
     positive: Annotated[
         list[str] | None, Option(metavar="LABEL", help="The label that counts as an event; repeatable.")
     ] = None,
+    time: Annotated[str | None, Option(metavar="COLUMN", help="How long each patient was followed.")] = None,
+    horizon: Annotated[float | None, Option(metavar="T", help="Predict the risk by this time.")] = None,
+    competing: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="An event that prevents the outcome; repeatable.")
+    ] = None,
+    censored: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Means no event so far; repeatable.")
+    ] = None,
+    scores: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="An existing score to compare with; repeatable.")
+    ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="The sweep file to write.")] = None,
     predictors: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Use only these; repeatable.")
@@ -198,6 +209,9 @@ def init(
     columns |= {"categorical": categorical, "numeric": numeric, "missing": missing}
     settings = _settings(
         header, member=member, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding, **columns
+    )
+    settings |= _settings(
+        None, time=time, horizon=horizon, competing=competing, censored=censored, scores=scores
     )
     print_starter(write_starter(file, target, out, positive, **settings), console)
 
