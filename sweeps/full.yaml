@@ -11,6 +11,7 @@ selectors:
 learners:
   - baseline
   - logistic
+  - splines
   - naive_bayes
   - knn
   - svm

@@ -19,7 +19,11 @@ from hfsweep.analysis.paired import (
 )
 from hfsweep.analysis.predictions import MADE, HeldOut, Reader, each_candidate, matching, succeeded
 from hfsweep.analysis.ranking import CHANCE, SAME_SPLITS, SELECTOR, common_seeds, direction, ranked
+from hfsweep.analysis.sites import stored_records
+from hfsweep.arrays import Array
 from hfsweep.outcomes.metrics import without_features
+from hfsweep.outcomes.observed import FollowUp
+from hfsweep.validation import Splitter, stored_splitter
 
 Record = dict[str, Any]
 
@@ -85,7 +89,8 @@ def leaderboards(
         selectors += selector_worth(rivals, common, by)
 
         if "baseline" not in set(entries.loc[entries["leaks"] == "", "learner"]):
-            guesses = [featureless(cell, its_rows) for cell in one_for_each_seed(cells, read)]
+            splitter = stored_splitter(entries["protocol"].iloc[0])
+            guesses = [featureless(cell, its_rows, splitter) for cell in one_for_each_seed(cells, read)]
             guessed = bootstrap.draws(guesses)
             figures = intervals_from(guessed, patients_behind(guesses, bootstrap))
             derived = baseline_rows(records((rivals if winner else entries)[:1])[0], figures, len(guesses))
@@ -116,10 +121,24 @@ def one_for_each_seed(cells: pd.DataFrame, read: Reader) -> list[HeldOut]:
     return sorted((cell for _, held in chosen for cell in held), key=lambda cell: cell.seed)
 
 
-def featureless(cell: HeldOut, rows: pd.DataFrame) -> HeldOut:
+def featureless(cell: HeldOut, rows: pd.DataFrame, splitter: Splitter) -> HeldOut:
     """The same patients, each given the prevalence and the commoner class."""
-    y = cell.y if cell.follow_up or (cell.row == MADE).any() else rows["y"].to_numpy()
-    predicted, score = without_features(y, cell.weight, len(cell.y))
+
+    def guesses(known: pd.DataFrame, count: int) -> tuple[Array, Array]:
+        weights = None
+        if cell.follow_up:
+            weights = FollowUp(
+                known["time"].to_numpy(), known["event"].to_numpy(), cell.follow_up.horizon
+            ).weights
+        return without_features(known["y"].to_numpy(), weights, count)
+
+    predicted, score = guesses(rows, len(cell.y))
+    if (cell.row == MADE).any():
+        predicted, score = without_features(cell.y, cell.weight, len(cell.y))
+    elif records := stored_records(rows, splitter):  # A site's own prevalence, or a later one, is not known.
+        for fold, (train, _) in enumerate(splitter.split(records, 0)):
+            tested = cell.fold == fold
+            predicted[tested], score[tested] = guesses(rows.iloc[train], tested.sum())
     return cell._replace(score_kind="probability", tuned=False, predicted=predicted, score=score)
 
 

@@ -1,5 +1,6 @@
 """The folds of one data set and seed. Each is prepared once, for all the learners and trials that use it."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -17,14 +18,28 @@ from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_
 from hfsweep.evaluation.units import NO_ROW
 from hfsweep.learners.record import Problem
 from hfsweep.outcomes.observed import FollowUp
+from hfsweep.selectors.chosen import Chosen
 from hfsweep.spec.protocol import Protocol
 from hfsweep.spec.step import Step
 from hfsweep.validation import splitter_for
-from hfsweep.validation.base import Records
 
 Steps = list[tuple[str, Any]]
 Censoring = Literal["rows", "weights", "follow_up"]
 """How a learner is told of the censored: by repeating the other rows, by weighting them, or in full."""
+
+
+def inputs(dataset: Dataset, selectors: tuple[Step, ...], leaks: Collection[str] = ()) -> pd.DataFrame:
+    """The user's columns that a candidate reads."""
+    every = dataset.features(leaks).join(dataset.scores)
+    return every[list(_names_read(every.columns, dataset.scores.columns, selectors))]
+
+
+def _names_read(
+    names: Iterable[str], scores: Collection[str], selectors: tuple[Step, ...]
+) -> tuple[str, ...]:
+    """An existing score is read only where it is asked for by name."""
+    chosen = Chosen(**selectors[0].fixed) if selectors and selectors[0].name == "columns" else Chosen()
+    return tuple(name for name in chosen.among(names) if chosen.keep is not None or name not in scores)
 
 
 class Splits:
@@ -32,11 +47,10 @@ class Splits:
 
     def __init__(self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
         self.protocol, self.leaks, self.seed = protocol, leaks, seed
-        self.features, self.observed, self.rows = dataset.features(leaks), dataset.observed, dataset.rows
+        self.features, self.scores = dataset.features(leaks).join(dataset.scores), set(dataset.scores.columns)
+        self.observed, self.rows = dataset.observed, dataset.rows
         self.outcome, self.splitter = dataset.outcome, splitter_for(protocol.validation)
-        column = self.splitter.column
-        levels = None if column is None else pd.factorize(dataset.extras[column], sort=True)[0]
-        self.records = Records(self.observed.strata, dataset.groups(leaks), levels)
+        self.records = self.splitter.records(self.observed.strata, dataset.groups(leaks), dataset.extras)
         if "resample_before_split" in leaks and protocol.makes_up_rows:
             self._add_made_up_rows()
         self.columns = Arrays.of(self.features)
@@ -109,6 +123,7 @@ class Fold:
         self.observed, self.observed_held_out = splits.observed.take(train), splits.observed.take(test)
         self.y, self.y_held_out, self.is_inner = self.observed.y, self.observed_held_out.y, is_inner
         self._prepared: dict[tuple[Step, ...], Prepared] = {}
+        self._cleaned: dict[tuple[str, ...], tuple[Cleaner, Arrays, Arrays]] = {}
 
     @cached_property
     def truth(self) -> dict[str, Array]:
@@ -170,15 +185,19 @@ class Fold:
         drawn = drawn_by_weight(weights, state)
         return balance(X[drawn], self.y[drawn], resample, state)
 
-    @cached_property
-    def _cleaned(self) -> tuple[Cleaner, Arrays, Arrays]:
-        columns, prepare = self.splits.columns, self.splits.protocol.prepare
+    def _clean(self, names: tuple[str, ...]) -> tuple[Cleaner, Arrays, Arrays]:
+        every, prepare = self.splits.columns, self.splits.protocol.prepare
+        columns = Arrays({name: every.arrays[name] for name in names}, every.rows)
         training = columns.take(self.train)
         cleaner = Cleaner(prepare.impute, prepare.outliers, prepare.bins).learn(training)
         return cleaner, cleaner.apply(training), cleaner.apply(columns.take(self.test))
 
     def _prepare(self, selectors: tuple[Step, ...]) -> Prepared:
-        cleaner, training, held_out = self._cleaned
+        if (
+            names := _names_read(self.splits.columns.arrays, self.splits.scores, selectors)
+        ) not in self._cleaned:
+            self._cleaned[names] = self._clean(names)
+        cleaner, training, held_out = self._cleaned[names]
         state = random_state(self.splits.seed, self.number, "select")
         fitted, training = fit_selectors(selectors, training, self.y, self.observed.weights, state)
         encoder = Encoder(self.splits.protocol.prepare.scale).learn(training)

@@ -45,6 +45,12 @@ LEARNERS = {
         {"C": Range(1e-3, 100.0, log=True)},
         {"max_iter": 1000},
     ),
+    "splines": Learner(
+        "Logistic regression with restricted cubic splines",
+        "hfsweep.learners.splines:Splines",
+        Cost(0.006, 0.002),
+        {"C": Range(3e-3, 10.0, log=True), "bend": Range(0.05, 1.0, log=True)},
+    ),
     "naive_bayes": ByRisk(
         "Gaussian naive Bayes",
         "sklearn.naive_bayes:GaussianNB",
@@ -187,6 +193,11 @@ LEARNERS = {
         "hfsweep.learners.voting:Voting",
         Cost(0.1, 0.17, 0.06),
         members="members",
+    ),
+    "score": Learner(
+        "An existing score; a data set's `scores` enter by themselves",
+        "hfsweep.learners.existing_score:ExistingScore",
+        Cost(0.002, 0.0001),
     ),
     "cox": Learner(
         "Cox regression, for a time to event",

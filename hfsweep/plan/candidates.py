@@ -47,7 +47,8 @@ class Candidate:
     @cached_property
     def levels(self) -> int:
         """Of the column that decides the splits."""
-        return self.dataset.extras[self.splitter.column].nunique() if self.splitter.column else 0
+        column = self.splitter.column
+        return len(self.splitter.levels(self.dataset.extras[column]).categories) if column else 0
 
     @property
     def fold_count(self) -> int:

@@ -32,12 +32,12 @@ def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], s
         raise InputError(f"{name} has too few {unit} to hold any out; raise `test_size`", "validation")
 
     if splits.splitter.has_fixed_splits:
-        _check_follow_up(splits, dataset)
+        _check_follow_up(splits)
 
     sizes = records.patients_by_stratum()
     looks_inside = protocol.tuning or protocol.learns_decision
     needed = protocol.inner_folds if looks_inside else 1
-    if min(sizes) - max(map(len, splits.held_out)) >= needed:
+    if not splits.splitter.has_fixed_splits and min(sizes) - max(map(len, splits.held_out)) >= needed:
         return
     fewest = min(min(records.take(splits.fold(number).train).patients_by_stratum()) for number in folds)
     if fewest < needed:
@@ -53,25 +53,22 @@ def check_splits(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], s
         )
 
 
-def _check_follow_up(splits: Splits, dataset: Dataset) -> None:
+def _check_follow_up(splits: Splits) -> None:
     """Where nobody reached the horizon, weights have nobody to stand in for the censored."""
-    column = splits.splitter.column
-    for test in splits.held_out if dataset.follow_up else ():
-        follow_up = splits.observed.take(test)
-        assert isinstance(follow_up, FollowUp) and column
-        if not follow_up.reaches_horizon:
-            names = dataset.extras[column].iloc[test[test < len(dataset.y)]].unique()
-            followed = int((follow_up.time >= follow_up.horizon).sum())
+    for number, test in enumerate(splits.held_out):
+        if isinstance(own := splits.observed.take(test), FollowUp) and not own.reaches_horizon:
+            name = splits.splitter.fold_names(splits.records)[number]
             raise InputError(
-                f"where {column} is {names[0]}{' or near it' * (len(names) > 1)}, only "
-                f"{followed:,} of {len(test):,} patients were followed "
-                f"to the horizon of {follow_up.horizon:g}, so the risk there is unknown. Choose a shorter "
-                "`horizon`, or leave those rows out with `where`.",
+                f"where {splits.splitter.column} is {name}, only {(own.time >= own.horizon).sum():,} of "
+                f"{len(test):,} patients were followed to the horizon of {own.horizon:g}, so the risk "
+                "there is unknown. Choose a shorter `horizon`, or leave those rows out with `where`.",
                 "validation",
             )
 
 
 def check_outcome(dataset: Dataset, learner: Step) -> None:
+    if learner.name == "score" and dataset.scores.empty:
+        raise InputError(f"name the score's column under {dataset.name}: `scores: [COLUMN]`")
     if not dataset.follow_up and needs_follow_up(learner):
         raise InputError(f"{learner.name} learns from follow-up. {_NEEDS_TIME.format(dataset.name)}")
 
@@ -104,10 +101,32 @@ def check_columns(dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...]) 
 def check_named_columns(dataset: Dataset, first_selector: Step) -> None:
     if first_selector.fixed and hasattr(selector := build_selector(first_selector, 0), "columns_named"):
         for column in selector.columns_named():
-            if column not in dataset.values:
+            if column not in dataset.values and not (
+                first_selector.name == "columns" and column in dataset.scores
+            ):
                 raise InputError(
                     unknown(f"column of {dataset.name}:", column, dataset.values), first_selector.name
                 )
+
+
+def check_chosen(dataset: Dataset, chain: tuple[Step, ...], leaks: tuple[str, ...]) -> None:
+    if any(step.name == "columns" for step in chain[1:]):
+        raise InputError("`columns` names your own columns, so it comes first in a chain")
+    if chain[0].name != "columns":
+        return
+    chosen = build_selector(chain[0], 0)
+    if (chosen.keep is None) == (chosen.drop is None) or not chosen.columns_named():
+        raise InputError("write `columns: {keep: [...]}` or `columns: {drop: [...]}`", "columns")
+    usable = [*dataset.features(leaks), *(dataset.scores if chosen.keep else ())]
+    for name in chosen.columns_named():
+        if name not in usable:
+            raise InputError(
+                f"{name!r} is no predictor of {dataset.name}, so it cannot be kept or dropped", "columns"
+            )
+    if not chosen.among(usable):
+        raise InputError(
+            f"that drops every predictor of {dataset.name}; the learner `baseline` has none", "columns"
+        )
 
 
 def check_score_kind(learner: Step, protocol: Protocol) -> None:

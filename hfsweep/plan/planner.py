@@ -25,6 +25,7 @@ from hfsweep.validation import splitter_for
 
 MAX_CANDIDATES = 100_000
 CHECKED_SEEDS = 100
+SCORE = Step("score")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Planner:
             with under("learners", position):
                 for step in steps:
                     feasibility.check_score_kind(step, protocol)
-        protocols = {step: with_tuning_metric(protocol, step) for steps in learners for step in steps}
+        listed = [step for steps in learners for step in steps]
+        protocols = {step: with_tuning_metric(protocol, step) for step in listed if step.name != SCORE.name}
         every_chain = [chain for options in chains for chain in options]
         recipes = [Recipe(chain, *learner, leaks) for chain in every_chain for learner in protocols.items()]
         added, column = [], splitter_for(grid.validation).column
@@ -75,13 +77,15 @@ class Planner:
                 with under("selectors", index):
                     for chain in filter(None, options):
                         feasibility.check_named_columns(dataset, chain[0])
+                        feasibility.check_chosen(dataset, chain, leaks)
                         check_selector_columns(dataset, leaks, chain)
             for index, steps in enumerate(learners):
                 with under("learners", index):
                     for step in steps:
                         feasibility.check_outcome(dataset, step)
                         check_learner_columns(dataset, leaks, every_chain, step)
-            added += [self._add(dataset, recipe, folder, seeds, timeout) for recipe in recipes]
+            scores = [_score_recipe(name, protocol, leaks) for name in dataset.scores.columns]
+            added += [self._add(dataset, recipe, folder, seeds, timeout) for recipe in (*recipes, *scores)]
         return list(dict.fromkeys(added))
 
     def with_leaks(
@@ -111,7 +115,8 @@ class Planner:
     ) -> Candidate:
         settings = self.datasets[dataset.name, dataset.data_id].spec.settings()
         candidate = self.candidates.add(dataset, settings, recipe, folder)
-        candidate.seeds.update(seeds)
+        # Further seeds would test the same patients with the same training rows.
+        candidate.seeds.update(seeds[:1] if candidate.splitter.has_fixed_splits else seeds)
         candidate.timeout = max(candidate.timeout, timeout)
         return candidate
 
@@ -158,6 +163,13 @@ class Planner:
         identity = loaded.dataset.name, loaded.dataset.data_id
         self.datasets[identity] = _fuller(self.datasets.get(identity, loaded), loaded)
         return self.datasets[identity].dataset
+
+
+def _score_recipe(column: str, protocol: Protocol, leaks: tuple[str, ...]) -> Recipe:
+    """On the same splits, and with its values as they are."""
+    resample = protocol.resample if "resample_before_split" in leaks else "none"
+    own = protocol.alone(prepare={"scale": "none"}, tuning=None, resample=resample)
+    return Recipe((Step("columns", {"keep": [column]}),), SCORE, own, leaks)
 
 
 def _fuller(earlier: Loaded, later: Loaded) -> Loaded:

@@ -7,7 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.report.wording import LEAK_SIGN, setting
+from hfsweep.analysis.added_value import named_columns
+from hfsweep.digest import digest
+from hfsweep.report.wording import LEAK_SIGN, listed, setting
+
+NAMED = 4
 
 
 def named(candidates: pd.DataFrame) -> pd.DataFrame:
@@ -18,12 +22,34 @@ def named(candidates: pd.DataFrame) -> pd.DataFrame:
     learners = _told_apart(candidates["learner"], candidates["learner_params"])
     selectors = _told_apart(candidates["selector"], candidates["selector_params"])
     learners = _told_apart(learners, candidates["protocol"], within=selectors)
+    for position, (selector, params) in enumerate(candidates[["selector", "selector_params"]].to_numpy()):
+        if selector == "columns":
+            selectors[position] = _chosen(json.loads(params))
     names = [
-        learner + ("" if selector == "none" else f" + {selector}") + (f" {LEAK_SIGN}" if leaks else "")
+        _name(learner, selector) + (f" {LEAK_SIGN}" if leaks else "")
         for learner, selector, leaks in zip(learners, selectors, candidates["leaks"], strict=True)
     ]
     columns = {"learner_name": learners, "selector_name": selectors, "name": names}
     return candidates.assign(**{key: pd.array(values, dtype="str") for key, values in columns.items()})
+
+
+def _name(learner: str, selector: str) -> str:
+    if learner == "score":
+        return f"the existing score {selector.removeprefix('with only ')}"
+    if selector.startswith(("with only ", "without ")):
+        return f"{learner} {selector}"
+    return learner if selector == "none" else f"{learner} + {selector}"
+
+
+def _chosen(params: dict[str, Any]) -> str:
+    names = named_columns(params)
+    # The digest tells long lists apart.
+    shown = (
+        listed(names)
+        if len(names) <= NAMED
+        else f"{names[0]} and {len(names) - 1} more ({digest(names)[:4]})"
+    )
+    return f"{'with only' if params.get('keep') else 'without'} {shown}"
 
 
 def dataset_names(manifest: dict[str, Any]) -> dict[tuple[str, str], str]:

@@ -32,6 +32,7 @@ SELECTORS = {
     "boruta": SelectorRecord(
         "Keeps features that beat shuffled copies in a forest", "hfsweep.selectors.boruta:Boruta", 0.25
     ),
+    "columns": SelectorRecord("Keeps or drops the columns that you name", "hfsweep.selectors.chosen:Chosen"),
 }
 
 

@@ -4,12 +4,15 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from hfsweep.learners.cnn1d import CNN1D
+from hfsweep.learners.existing_score import ExistingScore
 from hfsweep.learners.pnn import PNN
 from hfsweep.learners.rprop_mlp import RpropMLP
+from hfsweep.learners.splines import Splines
 from hfsweep.learners.svm_knn import SvmKnn
 from hfsweep.learners.voting import Voting
 from hfsweep.selectors.boruta import Boruta
 from hfsweep.selectors.chi2 import Chi2
+from hfsweep.selectors.chosen import Chosen
 from hfsweep.selectors.correlation import CorrelationFilter
 from hfsweep.selectors.crosses import Crosses
 from hfsweep.selectors.interaction_pca import InteractionPCA
@@ -21,6 +24,9 @@ ESTIMATORS = [
     InteractionPCA(),
     Crosses(),
     Boruta(n_estimators=5, max_iter=3),
+    Chosen(drop=["x0"]),
+    Splines(),
+    ExistingScore(),
     PNN(),
     RpropMLP(max_iter=20),
     SvmKnn(),
@@ -32,6 +38,8 @@ ESTIMATORS = [
 # This check wants a weight of 2 to equal a repeated row, in any order of the rows.
 WEIGHTS_AS_REPEATS = "check_sample_weight_equivalence_on_dense_data"
 WHY_NOT = {
+    Splines: "weights do not move the knots",
+    ExistingScore: "weights do not move the scale that the penalty acts on",
     PNN: "training depends on the order of the rows",
     SvmKnn: "SVC does not pass it either",
     CNN1D: "a repeated row falls into other batches",

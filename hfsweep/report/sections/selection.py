@@ -14,7 +14,8 @@ EFFECTS = {"helps": "helps", "hurts": "hurts", "unclear": "no clear effect"}
 
 
 def selection_section(view: RunView, board: Board) -> list[Block]:
-    names = board.entries[[*SELECTOR, "selector_name"]].drop_duplicates(SELECTOR)
+    learned = board.entries[board.entries["selector"] != "columns"]  # Those have a section of their own.
+    names = learned[[*SELECTOR, "selector_name"]].drop_duplicates(SELECTOR)
     steadiness, features = (
         names.merge(matching(table, board.first, *SAME_SPLITS), on=SELECTOR) for table in view.stability
     )
