@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections import defaultdict
+from collections.abc import Collection
 from hashlib import sha256
 from importlib.resources import files
 from itertools import count
@@ -10,11 +11,14 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
+from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Cell, Document, Span, spans
-from hfsweep.report.wording import one_line
+from hfsweep.report.wording import capital, one_line
 
 # Shorter tables are taken in at a glance, and get no filter box.
 FILTER_FROM_ROWS = 9
+# Papers print such numbers. They may wrap, or they would push other columns out of sight.
+LONG_NUMBER = re.compile(r"[\d.]{8}")
 # Whatever can begin markup in GitHub's Markdown, mathematics, emoji and bare links included.
 # An underscore inside a word cannot, and column names are full of those.
 MARKUP = re.compile(r"[\\`*\[\]|$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|!$|(?<=www)\.", re.IGNORECASE)
@@ -51,6 +55,12 @@ def _markdown(text: Cell) -> str:
     return "".join(map(_markdown_span, spans(text))).strip()
 
 
+def _low_is_good(headings: Collection[str]) -> set[str]:
+    """The columns that sort upwards first."""
+    losses = {capital(metric.title) for metric in METRICS.values() if metric.direction < 0} & {*headings}
+    return {"Rank", *losses, *(["Minus the leader"] if losses else [])}
+
+
 def _template_text(name: str) -> str:
     return (files("hfsweep.report") / "templates" / name).read_text(encoding="utf-8")
 
@@ -67,6 +77,8 @@ def _fill(template: str, document: Document, **values: Any) -> str:
     environment.filters.update(
         kind=lambda block: type(block).__name__,
         spans=spans,
+        low_is_good=_low_is_good,
+        is_long=lambda cell: any(map(LONG_NUMBER.search, (span.text for span in spans(cell)))),
         one_line=one_line,
         md=_markdown,
         base64=lambda content: b64encode(content).decode(),

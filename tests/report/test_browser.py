@@ -6,6 +6,10 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from hfsweep.report.document import Document, Folded, Number, Paragraph, Section, Span, Table
+from hfsweep.report.formats import to_files
+from hfsweep.report.wording import number
+
 CHROMIUM = os.environ.get("HFSWEEP_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = [
     "--disable-gpu",
@@ -75,8 +79,8 @@ def test_numbers_sort_by_value_with_mouse_and_keyboard(page):
     table = leaderboard(page)
     table.get_by_role("button", name="ROC AUC").click()
     scores = [float(text.split()[0]) for text in column(table, 4)]
-    assert scores == sorted(scores)
-    assert scores[0] < scores[-1]
+    assert scores == sorted(scores, reverse=True)
+    assert scores[0] > scores[-1]
 
     table.get_by_role("button", name="Rank").focus()
     page.keyboard.press("Enter")
@@ -111,3 +115,98 @@ def test_print_shows_the_folded_parts_and_clips_no_table(page):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert folded.is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 673
+
+
+@pytest.fixture
+def made_up(browser):
+    """Opens a report of the given blocks."""
+    page = browser.new_page(offline=True)
+
+    def opened(*blocks):
+        page.set_content(to_files(Document("A", "B", [Section("C", blocks, "c")]))["report.html"].decode())
+        return page
+
+    yield opened
+    page.close()
+
+
+@pytest.mark.parametrize("width", [1280, 1920])
+def test_a_desktop_shows_all_three_verdicts(page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    unfold(page)
+    scroll = page.locator("figure.table", has_text="Each claimed figure").locator(".scroll")
+    # The longest verdict of the published audit.
+    scroll.locator("td:nth-child(8)").first.evaluate("td => td.textContent = 'our reconstruction'")
+    assert scroll.evaluate("box => box.scrollWidth - box.clientWidth") == 0
+
+
+def test_a_wide_table_is_printed_in_pieces_and_shrinks_no_page(made_up):
+    headings = [f"correlation (threshold=0.{n})" for n in range(25)]
+    page = made_up(Folded("D", [Table("E", [{"Column": "age", **dict.fromkeys(headings, number(1))}])]))
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.set_viewport_size({"width": 673, "height": 900})
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") == 673
+    assert page.locator("th.n:visible").all_inner_texts() == headings
+    assert page.locator("td:visible", has_text="age").count() == page.locator("table:visible").count()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert page.locator("table").count() == 1
+
+
+def test_a_phone_keeps_the_names_of_rows_and_the_papers_in_sight(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.locator("nav").get_by_role("link", name="bold2030").is_visible()
+    unfold(page)
+    for caption, name in (("Leaderboard of", "baseline"), ("Each claimed figure", "Abstract")):
+        scroll = page.locator("figure.table", has_text=caption).locator(".scroll")
+        assert scroll.evaluate("box => (box.scrollLeft = 9999, box.scrollLeft)") > 200
+        box = scroll.locator("td", has_text=name).first.bounding_box()
+        assert box["x"] >= 0
+        assert box["x"] + box["width"] < 200
+
+
+@pytest.mark.parametrize(
+    ("typed", "ranks"),
+    [
+        ("svm 0.10", [2]),
+        ("svm 0.1", [2]),
+        ("svm + correlation (threshold=0.15)", [3]),
+        ("svm (C=1, gamma=2) + chi2 (k=1)", [4]),
+        ("svm 80", [1]),
+        ("svm 71.2", [2, 3]),
+        ("-0.5", [5, 6, 7, 8, 9]),
+        ("a[", []),
+    ],
+)
+def test_the_filter_reads_numbers_and_whole_names(made_up, typed, ranks):
+    entries = [
+        ("svm", "none", "80.1%"),
+        ("svm", "correlation (threshold=0.1)", "71.25%"),
+        ("svm", "correlation (threshold=0.15)", "71.28%"),
+        ("svm (C=1, gamma=2)", "chi2 (k=1)", "60%"),
+        *[("svm (C=1, gamma=2)", "chi2 (k=10)", "−0.50")] * 5,
+    ]
+    rows = [dict(zip("ABCD", (str(n), *entry), strict=True)) for n, entry in enumerate(entries, 1)]
+    page = made_up(Table("E", rows))
+    page.get_by_role("searchbox").fill(typed)
+    assert column(page, 1) == [str(rank) for rank in ranks]
+
+
+def test_the_first_click_shows_the_best(made_up):
+    values = [n * 37 % 100 for n in range(100)]
+    cells = [Number(str(value), value) for value in values]
+    page = made_up(Table("E", [{"Recall": cell, "Brier score": cell} for cell in cells]))
+    for position, (heading, best) in enumerate([("Recall", "99"), ("Brier score", "0")], 1):
+        assert page.locator(".scroll").evaluate("box => (box.scrollTop = 900, box.scrollTop)") == 900
+        page.get_by_role("button", name=heading).dispatch_event("click")
+        assert column(page, position)[0] == best
+        assert page.locator(".scroll").evaluate("box => box.scrollTop") == 0
+
+
+def test_a_link_opens_the_folded_part_that_it_names(made_up):
+    page = made_up(
+        Paragraph(Span("See", link="deep")), Folded("D", [Folded("E", [Paragraph("Found")], "deep")])
+    )
+    assert not page.get_by_text("Found").is_visible()
+    page.get_by_role("link", name="See").click()
+    assert page.get_by_text("Found").is_visible()

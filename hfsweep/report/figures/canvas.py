@@ -53,7 +53,7 @@ NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 MEASURED_FONTS = re.compile(r"'DejaVu Sans',[^;\"<>]*sans-serif")
 SHOWN_FONTS = "Helvetica, Arial, sans-serif"
 NARROWER = 0.87  # Charts leave room for those fonts, and Matplotlib's is wider.
-PRINT_DOTS = 3.5  # to a CSS pixel, of which an inch has 96
+PRINT_DOTS, PRINT_DPI = 3, 300  # dots to a pixel, and to an inch of paper
 
 P = ParamSpec("P")
 
@@ -90,7 +90,13 @@ def _png(draw: Callable[[], Figure]) -> bytes:
         families = _families("".join(text.get_text() for text in texts))
         for text in texts:
             text.set(fontsize=NARROWER * float(text.get_fontsize()), fontfamily=families)
-        figure.savefig(png := io.BytesIO(), format="png", dpi=72 * PRINT_DOTS, metadata={"Software": None})
+        figure.savefig(
+            png := io.BytesIO(),
+            format="png",
+            dpi=72 * PRINT_DOTS,
+            metadata={"Software": None},
+            pil_kwargs={"dpi": (PRINT_DPI,) * 2},
+        )
     return png.getvalue()
 
 

@@ -37,7 +37,7 @@ from hfsweep.report.word_file import BLANK_SEAL, sealed
 from hfsweep.report.wording import one_line
 
 ROLES = {"body": "Normal", "note": "Note", "warning": "Warning"}
-POINTS = 72 / 96  # to a CSS pixel
+POINTS = 0.66  # to a chart's pixel, at most; its lettering then has the size of a table's
 TALLEST_FIGURE = 640  # points, which leaves room for a caption
 KEPT_ROWS = 14  # A table up to this long stays on one page.
 LONGEST_PROPERTY = 255
@@ -187,7 +187,7 @@ class _Writer:
                 add(layout, "tblHeader")
             for name, width in widths.items():
                 add(add(cell := add(row, "tc"), "tcPr"), "tcW", w=width, type="dxa")
-                style = "Table Number" if numeric[name] else "Table Text"
+                style = f"{piece.style} {'Number' if numeric[name] else 'Text'}"
                 self.paragraph(_unbroken(cells[name]), style, position < kept, cell)
 
     def _turn(self, sideways: bool) -> None:

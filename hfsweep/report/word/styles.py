@@ -15,7 +15,7 @@ from hfsweep.report.document import Style
 # In points. The paper is A4, and its text also fits on US Letter.
 SHORT_SIDE, LONG_SIDE, MARGIN = 595, 842, 56
 TEXT_WIDTH, SIDEWAYS_WIDTH = SHORT_SIDE - 2 * MARGIN, LONG_SIDE - 2 * MARGIN
-TABLE_SIZE, CELL_PADDING = 8, 3
+TABLE_SIZES, CELL_PADDING = {"Table": 8, "Small Table": 7}, 3
 TWIPS = 20  # to a point
 INK, GREY, BLUE, ORANGE = "1C2128", "59626D", "005A8F", "A34500"
 FONT, CODE_FONT = "Arial", "Courier New"
@@ -43,8 +43,11 @@ PARAGRAPHS: dict[str, dict[str, Any]] = {
     "Fact": {"after": 3},
     "Figure": {"before": 6, "after": 0, "align": WD_ALIGN_PARAGRAPH.CENTER},
     "After Table": {"size": 4, "after": 2},
-    "Table Text": {"size": TABLE_SIZE, "before": 1.5, "after": 1.5},
-    "Table Number": {"size": TABLE_SIZE, "before": 1.5, "after": 1.5, "align": WD_ALIGN_PARAGRAPH.RIGHT},
+    **{
+        f"{table} {kind}": {"size": size, "before": 1.5, "after": 1.5, "align": align}
+        for table, size in TABLE_SIZES.items()
+        for kind, align in (("Text", None), ("Number", WD_ALIGN_PARAGRAPH.RIGHT))
+    },
     "Footer": {"size": 8, "colour": GREY, "align": WD_ALIGN_PARAGRAPH.CENTER},
 }
 CHARACTERS: dict[str, dict[str, Any]] = {
@@ -66,6 +69,10 @@ SPANS: dict[Style, str] = {
     "no": "Alarm",
     "leak": "Alarm",
 }
+
+
+def is_bold(style: str) -> bool:
+    return "bold" in CHARACTERS.get(style, {})
 
 
 def add(parent: Any, tag: str, **attributes: object) -> Any:
