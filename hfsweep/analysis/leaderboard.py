@@ -121,7 +121,7 @@ def one_for_each_seed(cells: pd.DataFrame, read: Reader) -> list[HeldOut]:
     return sorted((cell for _, held in chosen for cell in held), key=lambda cell: cell.seed)
 
 
-def featureless(cell: HeldOut, rows: pd.DataFrame, splitter: Splitter) -> HeldOut:
+def featureless(cell: HeldOut, rows: pd.DataFrame, splitter: Splitter | None = None) -> HeldOut:
     """The same patients, each given the prevalence and the commoner class."""
 
     def guesses(known: pd.DataFrame, count: int) -> tuple[Array, Array]:
@@ -135,7 +135,8 @@ def featureless(cell: HeldOut, rows: pd.DataFrame, splitter: Splitter) -> HeldOu
     predicted, score = guesses(rows, len(cell.y))
     if (cell.row == MADE).any():
         predicted, score = without_features(cell.y, cell.weight, len(cell.y))
-    elif records := stored_records(rows, splitter):  # A site's own prevalence, or a later one, is not known.
+    elif splitter and (records := stored_records(rows, splitter)):
+        # A site's own prevalence, or a later one, is not known.
         for fold, (train, _) in enumerate(splitter.split(records, 0)):
             tested = cell.fold == fold
             predicted[tested], score[tested] = guesses(rows.iloc[train], tested.sum())

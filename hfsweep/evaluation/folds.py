@@ -49,7 +49,7 @@ class Splits:
         self.protocol, self.leaks, self.seed = protocol, leaks, seed
         self.features, self.scores = dataset.features(leaks).join(dataset.scores), set(dataset.scores.columns)
         self.observed, self.rows = dataset.observed, dataset.rows
-        self.outcome, self.splitter = dataset.outcome, splitter_for(protocol.validation)
+        self.splitter = splitter_for(protocol.validation)
         self.records = self.splitter.records(self.observed.strata, dataset.groups(leaks), dataset.extras)
         if "resample_before_split" in leaks and protocol.makes_up_rows:
             self._add_made_up_rows()

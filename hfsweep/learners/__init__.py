@@ -1,5 +1,6 @@
 """The learners: scikit-learn classifiers, each with a search space for small clinical data."""
 
+import math
 import sys
 from functools import partial
 from pkgutil import resolve_name
@@ -34,6 +35,12 @@ CATBOOST_SPACE: Space = {
 }
 CATBOOST_DEFAULTS = {"thread_count": 1, "allow_writing_files": False, "verbose": False}
 
+
+def _exact_if_unpenalised(given: dict[str, Any]) -> dict[str, Any]:
+    """Its odds ratios are then published, and the library's tolerance shows in their fourth digit."""
+    return {"tol": 1e-8} if given.get("C") == math.inf or given.get("penalty", "") is None else {}
+
+
 LEARNERS = {
     "baseline": Learner(
         "Always the commoner class", "sklearn.dummy:DummyClassifier", Cost(0.001, 0), takes="nothing"
@@ -44,6 +51,7 @@ LEARNERS = {
         Cost(0.003, 0.0003),
         {"C": Range(1e-3, 100.0, log=True)},
         {"max_iter": 1000},
+        needs=_exact_if_unpenalised,
     ),
     "splines": Learner(
         "Logistic regression with restricted cubic splines",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hfsweep.arrays import Array, Floats
+from hfsweep.arrays import Floats
 
 # Pairs whose positive class is plain, in canonical spelling: 1 stands for true and yes too.
 PLAIN = [("1", "0"), ("1", "-1"), ("y", "n"), ("t", "f"), ("positive", "negative"), ("pos", "neg")]
@@ -25,7 +25,3 @@ class Binary:
         """The target's value for each label, in canonical spelling. NaN for a blank or an unknown one."""
         classes = dict.fromkeys(self.positive, 1.0) | dict.fromkeys(self.negative, 0.0)
         return np.array([classes.get(label, np.nan) for label in labels])
-
-    @staticmethod
-    def predictions(y: Array, predicted: Array, score: Array) -> dict[str, Array]:
-        return {"y_true": y, "y_pred": predicted, "score": score}
