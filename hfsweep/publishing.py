@@ -40,7 +40,7 @@ def publish(
     """`run` is opened from its parts, and its folder is locked."""
     folder, before = run.folder, previous_manifest(run.folder)
     names = [*PLAN_TABLES, "results", *(["summary", "claims"] if analyse else [])]
-    names += ["external"] if analyse and len(run.external) else []
+    names += ["external", "external_summary"] if analyse and len(run.external) else []
     names += ["explanations", *EXPLAINED] if analyse else []
     tables = {name: as_table(getattr(run, name), SCHEMAS.get(name, ())) for name in names}
     pages = _render(run, word) if report else {}

@@ -164,6 +164,13 @@ class AnalysedRun(StoredRun):
             found.append(stored[stored.fitted_as.isin(self.cells.cell_id)])
         return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=EXTERNAL)
 
+    @cached_property
+    def external_summary(self) -> pd.DataFrame:
+        """Each cohort's metrics and calibration, with intervals."""
+        from hfsweep.analysis.external import external_summary
+
+        return external_summary(self.external)
+
     def _stored_external(self) -> pd.DataFrame:
         stored = self.stored("external")
         return stored.reindex(columns=stored.columns.union(EXTERNAL, sort=False))
