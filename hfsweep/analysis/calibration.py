@@ -39,6 +39,7 @@ ODDS_OFF, SLOPE_OFF = 1.2, 1.25
 class Calibration(NamedTuple):
     """The intervals are (value, low, high), and NaN where they are undefined."""
 
+    rows: int
     expected: float
     observed: float
     observed_expected: Interval
@@ -54,9 +55,12 @@ class Calibration(NamedTuple):
     def figures(self) -> dict[str, Interval]:
         return dict(zip(FIGURES, (self.observed_expected, self.slope, self.intercept), strict=True))
 
-    def faults(self, looks: int = 1) -> list[str]:
-        """In what the risks go too far: high or low, extreme or moderate. This is one of so many `looks`."""
-        critical, faults = -ndtri(CHANCE / 2 / looks), []
+    def faults(self, looks: int = 1, trained_on: float = math.inf) -> list[str]:
+        """In what the risks go too far: high or low, extreme or moderate.
+
+        A fold is one of several `looks`, and its model is off by the chance in the rows it was `trained_on`.
+        """
+        critical, faults = -ndtri(CHANCE / 2 / looks) * math.sqrt(1 + self.rows / trained_on), []
         low, high = wilson(self.observed, self.effective_patients * (Z / critical) ** 2)
         gap = self.expected * (1 - self.observed), self.observed * (1 - self.expected)
         if not low <= self.expected <= high and max(gap) > ODDS_OFF * min(gap):
@@ -72,10 +76,10 @@ def calibration(passes: Sequence[HeldOut], bootstrap: Bootstrap) -> Calibration:
     passes = passes[:MOST_PASSES]
     rows, is_timed = pooled(passes), passes[0].follow_up is not None
     groups = [np.unique(bootstrap.units(cell), return_inverse=True)[1] for cell in passes]
-    if not rows.weights.any():
-        return Calibration(float(rows.score.mean()), math.nan, UNDEFINED, UNDEFINED, UNDEFINED, math.nan, 0.0)
-    predictor = linear(rows.score, is_timed)
     expected = float(rows.score.clip(1 - SUREST, SUREST).mean())
+    if not rows.weights.any():
+        return Calibration(len(groups[0]), expected, math.nan, UNDEFINED, UNDEFINED, UNDEFINED, math.nan, 0.0)
+    predictor = linear(rows.score, is_timed)
     observed = float(np.average(rows.y, weights=rows.weights))
 
     def effective_patients(fitted: Array) -> float:
@@ -96,6 +100,7 @@ def calibration(passes: Sequence[HeldOut], bootstrap: Bootstrap) -> Calibration:
     low, high = (shift_to(bound, predictor, is_timed) for bound in wilson(observed, patients))
     slope = _slope(passes, groups)
     return Calibration(
+        len(groups[0]),
         expected,
         observed,
         (observed / expected, ratio_bounds[0] / expected, ratio_bounds[1] / expected),

@@ -39,10 +39,7 @@ def measurable(positives: int, negatives: int) -> set[str]:
 
 
 def is_followed(cell: HeldOut) -> bool:
-    """Whether enough of these patients reached the horizon to stand in for those who were lost."""
-    if cell.follow_up is None or cell.follow_up.is_known.all():
-        return True
-    return bool((cell.follow_up.time >= cell.follow_up.horizon).sum() >= FEWEST_PATIENTS)
+    return cell.follow_up is None or cell.follow_up.reaches_horizon
 
 
 def subgroup_results(

@@ -8,12 +8,10 @@ import numpy as np
 from hfsweep.analysis.calibration import Calibration
 from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.analysis.predictions import pooled
-from hfsweep.report.wording import in_prose, listed, percent
+from hfsweep.report.wording import decimal, in_prose, listed, percent
 
-MEANINGS = {
-    "extreme": "high risks are overstated and low ones understated",
-    "moderate": "high risks are understated and low ones overstated",
-}
+SPREADS = {"extreme": "more", "moderate": "less"}
+OPPOSITES = (("high", "low"), ("extreme", "moderate"))
 
 
 def against_observed(found: Calibration) -> str:
@@ -24,31 +22,30 @@ def risk_faults(look: Diagnostics, protocol: str = "{}") -> list[tuple[str, str]
     """What is wrong, in all and in single folds: a verdict, and the rest of its sentence."""
     if not look.has_risks:
         return []
-    found, said = look.calibration, []
+    found, said = look.calibration, list[tuple[str, str]]()
     for fault in (faults := found.faults()):
-        why = f"the calibration slope is {in_prose(*found.slope)}, where 1 is ideal"
-        said.append(
-            (f"Its risks are too {fault}:", f" {why if fault in MEANINGS else against_observed(found)}.")
-        )
-    by_fault: dict[str, list[Calibration]] = {}
-    for fold in look.by_fold:
-        for fault in fold.faults(len(look.by_fold)):
-            by_fault.setdefault(fault, []).append(fold)
-    if by_fault.keys() - set(faults):
-        column = json.loads(protocol).get("validation", {})
-        folds = "sites" if "by" in column else "periods" if "forward" in column else "folds"
-        errors = listed(
-            f"too {fault} in {len(own)} ({_worst(fault, own)})" for fault, own in by_fault.items()
-        )
-        said.append((f"Pooling hides that {folds} differ:", f" of {len(look.by_fold)}, risks are {errors}."))
+        why = against_observed(found)
+        if fault in SPREADS:
+            why = f"they vary {SPREADS[fault]} than the real ones, with a slope of {in_prose(*found.slope)}"
+        said.append((f"{'They are also' if said else 'Its risks are'} too {fault}:", f" {why}."))
+    judged = [(fold, fold.faults(len(look.by_fold), found.rows - fold.rows)) for fold in look.by_fold]
+    errors = []
+    for pair in OPPOSITES:
+        by_fault = {fault: own for fault in pair if (own := [fold for fold, its in judged if fault in its])}
+        if by_fault.keys() - set(faults):
+            errors += [f"too {fault} in {len(own)} ({_worst(fault, own)})" for fault, own in by_fault.items()]
+    if errors:
+        scheme = json.loads(protocol).get("validation", {})
+        folds = "sites" if "by" in scheme else "periods" if "forward" in scheme else "folds"
+        rest = f" among {len(judged)}, risks are {listed(errors)}."
+        said.append((f"Pooling hides that {folds} differ:", rest))
     return said
 
 
 def _worst(fault: str, folds: Sequence[Calibration]) -> str:
-    if fault in MEANINGS:
-        text = (
-            f"a slope of {in_prose(max((f.slope[0] for f in folds), key=lambda s: abs(s - 1)), None, None)}"
-        )
+    if fault in SPREADS:
+        slope = max((fold.slope[0] for fold in folds), key=lambda slope: abs(slope - 1))
+        text = f"a slope of {decimal(slope, '.2f')}"
     else:
         text = against_observed(max(folds, key=lambda fold: abs(fold.expected - fold.observed)))
     return text if len(folds) == 1 else f"at worst {text}"

@@ -1,5 +1,6 @@
 """The first screen: what works, how sure that is, and which published claims stand."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
@@ -168,17 +169,19 @@ def _found_and_cleared(look: Diagnostics, protocol: str, recall: float, specific
         return ""
     positives, negatives = ("positives", "negatives") if look.horizon is None else ("events", "others")
     text = (
-        f" At {cut_off_text(look, protocol)} it finds {recall:.0%} of the {positives} and clears "
-        f"{specificity:.0%} of the {negatives}"
+        f" At {cut_off_text(look, protocol)} it finds {percent(recall)} of the {positives} and clears "
+        f"{percent(specificity)} of the {negatives}"
     )
-    if (worse := min(recall, specificity)) >= POOR:
+    worse, is_chosen = min(recall, specificity), json.loads(protocol).get("threshold")
+    if (recall if is_chosen else worse) >= POOR:
         return f"{text}."
     if cut := look.useful_cut_offs[1]:
         at = look.at([cut]).set_index("metric")["mean"]
         if min(at["recall"], at["specificity"]) > worse:
             return (
-                f"{text}; at {percent(cut)} it finds {at['recall']:.0%} and clears {at['specificity']:.0%}, "
-                f"with a positive predictive value of {percent(at['precision'])}."
+                f"{text}; at {percent(cut)} it finds {percent(at['recall'])} and clears "
+                f"{percent(at['specificity'])}, and {percent(at['precision'])} of those flagged "
+                f"{'are positive' if look.horizon is None else 'have the event'}."
             )
     return f"{text}; a {'lower' if recall < specificity else 'higher'} cut-off would even that out."
 

@@ -134,7 +134,7 @@ def subgroup_table(name: str, look: Diagnostics, metric: str, cut_off: str) -> l
         caption += (
             " A dash means that the subgroup has too few patients of one class, in all or within a test "
         )
-        caption += "fold." if look.horizon is None else "fold, or fewer than ten followed to the horizon."
+        caption += "fold." if look.horizon is None else "fold, or too few followed to the horizon."
     if len(rows) > MOST_SUBGROUPS:
         caption += f" The first {MOST_SUBGROUPS} of {len(rows):,} are listed."
     return [Table(caption, rows[:MOST_SUBGROUPS])] if rows else []
