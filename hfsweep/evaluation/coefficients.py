@@ -13,6 +13,7 @@ from hfsweep.evaluation.contrasts import Z
 from hfsweep.evaluation.covariance import NoInterval, covariance_of
 from hfsweep.evaluation.equation import Category, Equation, NoEquation, equation_of
 from hfsweep.evaluation.fitting import fit_all_rows
+from hfsweep.evaluation.folds import inputs
 from hfsweep.evaluation.units import FoldResult, Work, answer
 from hfsweep.learners import search_space
 from hfsweep.outcomes.observed import COMPETING
@@ -24,7 +25,7 @@ SUM_TOLERANCE = 1e-4
 
 def coefficients(dataset: Dataset, work: Work) -> FoldResult:
     pipeline = fit_all_rows(dataset, work.recipe, work.seed)
-    model, features, groups = pipeline[-1], dataset.features(work.recipe.leaks), dataset.groups()
+    model, features, groups = pipeline[-1], inputs(dataset, work.recipe.selectors), dataset.groups()
     settings = model.learner.get_params()
     found: dict[str, Any] = {"params": {name: settings[name] for name in _set_by_us(work.recipe, settings)}}
     try:
@@ -78,6 +79,11 @@ def _described(predictor: Any, values: "pd.Series[Any]", patients: Codes) -> dic
     if isinstance(predictor, Category):
         counts = pd.Series(patients).groupby(values.array, observed=True).nunique()
         described["rare"] = counts.index[counts < SMALLEST_COUNT].tolist()
+    else:
+        # A ratio for one unit of a column that spans a hundredth, or millions, says nothing.
+        power = np.round(np.log10(values.std() or 1)) if values.count() > 1 else 0
+        described["step"] = 10.0**power if not -1 <= power <= 2 else 1
+        described["is_yes_no"] = bool(values.dropna().isin([0, 1]).all())
     return described
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.extras import EXTRAS
 from hfsweep.evaluation.fitting import decide, fit_all_rows, fit_fold, fitting, one_quiet_thread
-from hfsweep.evaluation.folds import Fold, Splits
+from hfsweep.evaluation.folds import Fold, Splits, inputs
 from hfsweep.evaluation.selection import describe_selection
 from hfsweep.evaluation.units import Attempt, Batch, FoldResult, Work
 from hfsweep.outcomes.metrics import confusion
@@ -66,8 +66,8 @@ class FoldScorer:
         with fitting(recipe):
             if recipe.selectors not in self._selections:
                 self._selections[recipe.selectors] = self._select(recipe)
-            inputs, selection, selection_notes = self._selections[recipe.selectors]
-            if (key := (inputs, recipe.learner)) not in self._fits:
+            given, selection, selection_notes = self._selections[recipe.selectors]
+            if (key := (given, recipe.learner)) not in self._fits:
                 self._fits[key] = self._fit(recipe)
         result, notes = self._fits[key]
         return replace(
@@ -76,17 +76,17 @@ class FoldScorer:
 
     def _select(self, recipe: Recipe) -> tuple[bytes, dict[str, Any], list[str]]:
         looks_inside = recipe.protocol.tuning or recipe.protocol.learns_decision
-        inputs = hashlib.sha256()
+        given = hashlib.sha256()
         for fold in (self.fold, *(self.fold.inner if looks_inside else ())):
             prepared = fold.prepared(recipe.selectors)
-            inputs.update(repr(prepared.steps[-1][1].origins_).encode())  # A parameter may name them.
+            given.update(repr(prepared.steps[-1][1].origins_).encode())  # A parameter may name them.
             for matrix in (prepared.X, prepared.X_held_out):
-                inputs.update(repr(matrix.shape).encode())
-                inputs.update(np.ascontiguousarray(matrix).ravel().data)
+                given.update(repr(matrix.shape).encode())
+                given.update(np.ascontiguousarray(matrix).ravel().data)
         features, scores, notes = describe_selection(self.fold.prepared(recipe.selectors).steps)
         finite = {name: float(score) if np.isfinite(score) else None for name, score in scores.items()}
         selection = {"features": features, "feature_scores": as_json(finite) if finite else None}
-        return inputs.digest(), selection, notes
+        return given.digest(), selection, notes
 
     def _fit(self, recipe: Recipe) -> tuple[FoldResult, list[str]]:
         fold, prepared = self.fold, self.fold.prepared(recipe.selectors)
@@ -107,7 +107,7 @@ class FoldScorer:
 
 def score_cohort(cohort: Dataset, dataset: Dataset, work: Work) -> FoldResult:
     pipeline = fit_all_rows(dataset, work.recipe, work.seed)
-    predicted, score = decide(pipeline, cohort.features())
+    predicted, score = decide(pipeline, inputs(cohort, work.recipe.selectors))
     predictions = cohort.observed.truth() | {"y_pred": predicted, "score": score}
     details = {"train_rows": len(dataset.y), "threshold": pipeline[-1].threshold}
     return FoldResult({"row": cohort.rows} | predictions, pipeline[-1].score_kind, details, {})

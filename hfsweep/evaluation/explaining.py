@@ -15,7 +15,8 @@ from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.contrasts import Ranked, Tested
 from hfsweep.evaluation.correlated import correlated_sets
 from hfsweep.evaluation.fitting import decided_model, fit_fold, fitting
-from hfsweep.evaluation.folds import Fold, Splits
+from hfsweep.evaluation.folds import Fold, Splits, inputs
+from hfsweep.evaluation.preparation import Arrays
 from hfsweep.evaluation.randomness import random_state
 from hfsweep.evaluation.selection import describe_selection
 from hfsweep.evaluation.shapes import shapes
@@ -41,14 +42,14 @@ def explain(settings: Sequence[str], dataset: Dataset, work: Work) -> FoldResult
     recipe = work.recipe
     splits = Splits(dataset, recipe.protocol, recipe.leaks, work.seed)
     with fitting(recipe):
-        study = Study(splits, recipe)
+        study = Study(splits, recipe, Arrays.of(inputs(dataset, recipe.selectors)))
         for number, stored in enumerate(settings):
             study.add(splits.fold(number), tuned_settings(recipe, stored))
         found = study.findings()
         fit = fit_fold(splits.whole, recipe)
         leading = [row["feature"] for row in found["importance"][:SHAPED] if row["mean"] > 0]
         final = _pipeline(splits.whole, recipe, fit.model)
-        found["shapes"] = [*shapes(final, splits.columns, splits.records.patients, leading, study.random)]
+        found["shapes"] = [*shapes(final, study.table, splits.records.patients, leading, study.random)]
     return answer(found | {"params": fit.params, "threshold": fit.model.threshold}, fit.model.score_kind)
 
 
@@ -74,8 +75,8 @@ def _pipeline(fold: Fold, recipe: Recipe, model: Any) -> Pipeline:
 class Study:
     """The held-out rows' scores as they are, with columns shuffled, and from models of fewer rows."""
 
-    def __init__(self, splits: Splits, recipe: Recipe) -> None:
-        self.splits, self.recipe, self.names = splits, recipe, list(splits.columns.arrays)
+    def __init__(self, splits: Splits, recipe: Recipe, table: Arrays) -> None:
+        self.splits, self.recipe, self.table, self.names = splits, recipe, table, list(table.arrays)
         self.random = np.random.default_rng(random_state(splits.seed, 0, "explain"))
         rows = np.concatenate(splits.held_out)
         folds = np.repeat(np.arange(len(splits.held_out)), [len(test) for test in splits.held_out])
@@ -100,12 +101,12 @@ class Study:
         self.thinned = {parts: self._blank(fitted) for parts, fitted in PARTS.items()}
         self.trained_on: list[int] = []
         self.used: set[str] = set()
-        self.sets = correlated_sets(splits.columns, self.names) if len(self.names) <= MOST_COLUMNS else None
+        self.sets = correlated_sets(table, self.names) if len(self.names) <= MOST_COLUMNS else None
 
     def add(self, fold: Fold, tuned: dict[str, Any]) -> None:
         if not (here := self.folds == fold.number).any():
             return
-        table, rows, pipeline = self.splits.columns, self.rows[here], refitted(fold, self.recipe, tuned)
+        table, rows, pipeline = self.table, self.rows[here], refitted(fold, self.recipe, tuned)
         used = describe_selection(pipeline.steps[:-1])[0]
         measured = most_telling(pipeline, table, used, fold.train, self.random)
         self.used.update(used)
@@ -152,13 +153,17 @@ class Study:
 
         known = [name for name in self.names if (name,) in self.shuffled or name not in self.used]
         importance: list[dict[str, Any]] = [{"feature": name, **fall((name,))} for name in known]
+        worth = {row["feature"]: row["mean"] for row in importance}
         sizes: dict[int, Ranked] = {
             parts: tested.rank(scores) for parts, scores in self.thinned.items() if np.isfinite(scores).all()
         }
         return {
             "importance": sorted(importance, key=lambda row: -row["mean"]),
             "unmeasured": len(self.names) - len(known),
-            "correlated": [{"features": names, **fall(names)} for names in self.sets or ()],
+            "correlated": [
+                {"features": sorted(names, key=lambda name: -worth.get(name, 0)), **fall(names)}
+                for names in self.sets or ()
+            ],
             "learning_curve": [
                 {"rows": round(np.mean(self.trained_on) / parts), **tested.auc(ranked)._asdict()}
                 for parts, ranked in (sizes | {1: usual}).items()

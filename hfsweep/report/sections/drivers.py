@@ -144,10 +144,10 @@ def _cautions(found: Found) -> list[str]:
             "prediction is needed, and whether it would do as well alone."
         )
     for each in _telling_sets(found)[:MOST_SETS]:
-        value, bounds = with_bounds(*_bounds(each))
+        value, bounds = (part.replace("+", "") for part in with_bounds(*_bounds(each), sign="+"))
         notes.append(
             f"{listed(each['features'], 6)} are strongly correlated and share their credit, so each may look "
-            f"less important than it is. Shuffled together, they cost {value} ({bounds})."
+            f"less important than it is. Shuffled together, they lower the ROC AUC by {value} ({bounds})."
         )
     return notes
 

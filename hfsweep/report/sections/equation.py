@@ -20,7 +20,7 @@ from hfsweep.report.document import (
     Text,
 )
 from hfsweep.report.view import Board, DataSet, RunView
-from hfsweep.report.wording import counted, known, listed
+from hfsweep.report.wording import MOST_DIGITS, counted, known, listed
 
 Found = dict[str, Any]
 MOST_TERMS = 100
@@ -56,8 +56,7 @@ def _blocks(answer: Answer) -> list[Block]:
     found = answer.found
     columns = {each["name"]: each for each in found["predictors"]}
     terms = found["coefficients"][1:]
-    common = [term for term in terms if term["level"] not in columns[term["feature"]].get("rare", ())]
-    shown = [term for term in terms if term in common or _is_reference(term, columns)][:MOST_TERMS]
+    shown = [term for term in terms if not _is_withheld(term, columns[term["feature"]])]
     ratio = "Odds ratio" if found["kind"] == "logistic" else "Hazard ratio"
     ratio = "Subdistribution hazard ratio" if found["kind"] == "cox" and found["competing"] else ratio
     caption = f"{ratio}s of the model fitted on all rows, each with the other columns held equal"
@@ -66,52 +65,65 @@ def _blocks(answer: Answer) -> list[Block]:
         caption += " The intervals are robust (sandwich) ones, with each patient as one unit."
     if "no_interval" not in found and any(column["has_blanks"] for column in columns.values()):
         caption += " They treat filled blanks as if they had been measured."
-    rows: list[dict[str, Cell]] = [
-        {
-            "Column": term["feature"],
-            "For": _compared(term, columns[term["feature"]]),
-            ratio: Number("1 (reference)", 1) if _is_reference(term, columns) else _ratio(term),
-        }
-        for term in shown
-    ]
+    rows = [_row(term, columns[term["feature"]], ratio) for term in shown[:MOST_TERMS]]
     blocks: list[Block] = [Table(caption, rows)] if rows else []
     if "no_interval" in found:
         blocks.append(Paragraph(_without_intervals(found), "note"))
-    if rare := len(terms) - len(common):
+    if rare := len(terms) - len(shown):
         categories = "one category" if rare == 1 else f"{rare:,} categories"
         note = (
             f"The report leaves out {categories} with fewer than ten patients; coefficients.parquet has all."
         )
         blocks.append(Paragraph(note, "note"))
-    if len(common) > MOST_TERMS:
+    if len(shown) > MOST_TERMS:
         note = f"These are the first {MOST_TERMS} of {counted(len(terms), 'term')} in coefficients.parquet."
         return [*blocks, Paragraph(note, "note"), final_settings(answer)]
-    by_hand = _by_hand(found, [term for term in common if not _is_reference(term, columns)], columns)
+    by_hand = _by_hand(
+        found, [term for term in shown if not _is_reference(term, columns[term["feature"]])], columns
+    )
     return [*blocks, Folded("The whole equation, to apply by hand", [*by_hand, final_settings(answer)])]
 
 
-def _is_reference(term: Found, columns: dict[str, Found]) -> bool:
-    return term["level"] is not None and term["level"] == columns[term["feature"]]["reference"]
+def _is_reference(term: Found, column: Found) -> bool:
+    return term["level"] is not None and term["level"] == column["reference"]
+
+
+def _is_withheld(term: Found, column: Found) -> bool:
+    """The ratio of a rare category would tell how its few patients fared."""
+    return term["level"] in column.get("rare", ()) and not _is_reference(term, column)
 
 
 def _level(level: Any, column: Found) -> str:
     return RARE if level in column["rare"] else str(level)
 
 
-def _compared(term: Found, column: Found) -> str:
+def _row(term: Found, column: Found, ratio: str) -> dict[str, Cell]:
+    step = 1
     if term["level"] is not None:
-        return _level(term["level"], column)
-    return "each step up in bins" if column["edges"] else "each unit more"
+        compared = _level(term["level"], column)
+    elif column["edges"]:
+        compared = "each bin higher"
+    elif column["is_yes_no"]:
+        compared = "1 (yes) against 0 (no)"
+    else:
+        compared = "each unit more" if (step := column["step"]) == 1 else f"each {step:,.10g} more"
+    logs = [step * term[key] for key in ("estimate", "low", "high") if known(term.get(key))]
+    shown = Number("1 (reference)", 0) if _is_reference(term, column) else _ratio(logs)
+    return {"Column": term["feature"], "For": compared, ratio: shown}
 
 
-def _ratio(term: Found) -> Number:
-    """With two digits of its distance from 1, so that a small unit does not read as no effect."""
-    logs = [term[key] for key in ("estimate", "low", "high") if known(term[key])]
-    largest = max(map(abs, logs))
-    decimals = min(12, max(2, 1 - math.floor(math.log10(largest)))) if largest else 2
-    ratios = np.exp(np.clip(logs, -700, 700))
-    value, *bounds = (f"{each:.{decimals}f}" if 0.1 <= each < 1000 else f"{each:.2g}" for each in ratios)
-    return Number([value, Span(f" ({' to '.join(bounds)})", "quiet")] if bounds else value, ratios[0])
+def _ratio(logs: list[float]) -> Number:
+    """With two digits of its distance from 1, so that a small effect does not read as none."""
+    decimals = min(MOST_DIGITS, max(2, 1 - math.floor(math.log10(max(map(abs, logs)) or 1))))
+
+    def written(log: float) -> str:
+        if abs(log) > math.log(10_000):
+            return "over 10,000" if log > 0 else "under 0.0001"
+        ratio = math.exp(log)
+        return f"{ratio:.2g}" if ratio < 0.1 else f"{ratio:,.{decimals if ratio < 100 else 0}f}"
+
+    value, *bounds = map(written, logs)
+    return Number([value, Span(f" ({' to '.join(bounds)})", "quiet")] if bounds else value, logs[0])
 
 
 def _without_intervals(found: Found) -> Text:
@@ -123,18 +135,21 @@ def _without_intervals(found: Found) -> Text:
 
 
 def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found]) -> list[Block]:
-    def written(value: float, sign: str = "") -> str:
-        return f"{value:{sign}.{found['digits']}g}".replace("-", "−", value < 0)
+    def written(value: float) -> str:
+        return f"{value:.{found['digits']}g}".replace("-", "−", value < 0)
 
     total = [f"S = {written(found['intercept'])}"]
     for term in terms:
         factor = term["feature"] if term["level"] is None else f"[{term['feature']} is {term['level']}]"
-        total.append(f"{'−' if term['estimate'] < 0 else '+'} {written(abs(term['estimate']))} × {factor}")
+        total.append(f"{'−' if term['estimate'] < 0 else '+'}\xa0{written(abs(term['estimate']))} × {factor}")
     risk = "1 / (1 + exp(−S))" if found["kind"] == "logistic" else "1 − exp(−exp(S))"
     formulas = [" ".join(total), f"risk = {risk}"]
-    notes = ["A term in square brackets is 1 if it is true, and else 0."] * any(
-        term["level"] is not None for term in terms
-    )
+    notes = []
+    if any("levels" in column for column in columns.values()):
+        notes.append(
+            "A term in square brackets is 1 if it is true, and else 0. The equation does not hold for a "
+            "patient in a category that the table above does not name."
+        )
     if found["calibration"]:
         shift, slope = (f"{value:.6g}" for value in found["calibration"])
         formulas[1] = f"p = {risk}, but at least {SUREST:g} and at most {1 - SUREST:g}"
