@@ -2,25 +2,20 @@
 
 import fcntl
 import re
-import threading
-import time
-import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from hfsweep.errors import InputError
 from hfsweep.store.folder import PARTS, UNFINISHED, Folder
+from hfsweep.store.lease import MARK, Taken, lease
 from hfsweep.store.manifest import places, previous_manifest
 from hfsweep.store.part import NAME
 
 LOCK = f"{PARTS}/lock"
-OURS = re.compile(rf"lock|[0-9a-f]{{32}}\.tmp|{NAME.pattern}(\.damaged)?")
+OURS = re.compile(rf"lock|{MARK}[0-9a-f-]+|[0-9a-f]{{32}}\.tmp|{NAME.pattern}(\.damaged)?")
 HARMLESS = {"lost+found", ".DS_Store", ".gitkeep"}
-SETTLE_SECONDS = 0.3
-RENEW_SECONDS = 3
-LAPSE_SECONDS = 10
 
 
 def refuse_foreign(folder: Folder) -> None:
@@ -99,40 +94,8 @@ def _file_lock(folder: Folder) -> Iterator[None]:
 
 @contextmanager
 def _lease(folder: Folder) -> Iterator[None]:
-    """Where there are no locks, the writer keeps changing a file; one that stays the same is from a crash."""
-
-    def holder() -> bytes | None:
-        with suppress(FileNotFoundError):
-            return folder.read(LOCK)
-        return None
-
-    def renew() -> bytes:
-        mark = uuid.uuid4().bytes
-        with folder.fs.open_output_stream(folder.path(LOCK)) as stream:
-            stream.write(mark)
-        return mark
-
-    def keep_renewing() -> None:
-        while not released.wait(RENEW_SECONDS):
-            with suppress(OSError):  # The writer itself meets and reports a bucket that has gone.
-                renew()
-
-    if seen := holder():
-        for _ in range(LAPSE_SECONDS):
-            time.sleep(1)
-            if holder() not in (seen, None):
-                raise _busy(folder)
-    mark = renew()
-    time.sleep(SETTLE_SECONDS)  # Of two that start together, the later writer wins.
-    if holder() != mark:
-        raise _busy(folder)
-    released = threading.Event()
-    renewer = threading.Thread(target=keep_renewing, daemon=True)
-    renewer.start()
     try:
-        yield
-    finally:
-        released.set()
-        renewer.join()
-        with suppress(OSError):
-            folder.delete([LOCK])
+        with lease(folder):
+            yield
+    except Taken:
+        raise _busy(folder) from None

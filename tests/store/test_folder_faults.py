@@ -4,6 +4,8 @@ import errno
 import fcntl
 import json
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +18,7 @@ import hfsweep
 from hfsweep import InputError
 from hfsweep.publishing import republish
 from hfsweep.runs import snapshot
-from hfsweep.store import lock, parts, recorder
+from hfsweep.store import lease, lock, parts, recorder
 from hfsweep.store.folder import Folder
 from hfsweep.store.part import PLAN
 
@@ -126,12 +128,50 @@ def test_a_lock_lapses_where_the_file_system_has_none(sweep, out, monkeypatch):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
     monkeypatch.setattr(fcntl, "flock", unsupported)
-    monkeypatch.setattr(lock, "LAPSE_SECONDS", 1)
-    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.05)
-    (out / "parts/lock").write_text("4711\nanother-host\n")
+    monkeypatch.setattr(lease, "LAPSE_SECONDS", 1)
+    monkeypatch.setattr(lease, "RENEW_SECONDS", 0.05)
+    (out / "parts/lease-4711-3").touch()
     with lock.locked(Folder(out)), pytest.raises(InputError, match="another hfsweep is writing"):
         run_inline(sweep, out)
     assert len(run_inline(sweep, out).results) == 6
+    assert not list(out.glob("parts/lease-*"))
+
+
+def test_a_lease_outlasts_a_stalled_renewal(tmp_path, monkeypatch):
+    def stalling(folder, name):
+        if name.endswith("-1"):
+            answered.wait()
+        leave(folder, name)
+
+    leave, answered = lease._leave, threading.Event()
+    monkeypatch.setattr(lease, "_leave", stalling)
+    monkeypatch.setattr(lease, "RENEW_SECONDS", 0.05)
+    (tmp_path / "parts").mkdir()
+    with lease.lease(Folder(tmp_path)):
+        try:
+            with pytest.raises(lease.Taken), lease.lease(Folder(tmp_path)):
+                pass
+        finally:
+            answered.set()
+    assert not list(tmp_path.glob("parts/*"))
+
+
+def test_of_writers_that_start_together_one_gets_the_lease(tmp_path, monkeypatch):
+    def write(_):
+        try:
+            with lease.lease(Folder(tmp_path)):
+                refused.acquire(timeout=60), refused.acquire(timeout=60)
+                return True
+        except lease.Taken:
+            refused.release()
+            return False
+
+    refused = threading.Semaphore(0)
+    monkeypatch.setattr(lease, "RENEW_SECONDS", 0.1)
+    monkeypatch.setattr(lease, "SETTLE_SECONDS", 0.1)
+    (tmp_path / "parts").mkdir()
+    with ThreadPoolExecutor(3) as pool:
+        assert sum(pool.map(write, range(3))) == 1
 
 
 @pytest.mark.parametrize("name", ["results.parquet", "manifest.json"])
