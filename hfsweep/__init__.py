@@ -2,15 +2,18 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hfsweep.errors import InputError, refuse_windows
 
 if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
     from hfsweep.api import run
     from hfsweep.runs import Run
 
-__all__ = ["InputError", "Run", "load", "run"]
+__all__ = ["InputError", "Run", "load", "load_model", "run"]
 _HOMES = {"run": "hfsweep.api", "Run": "hfsweep.runs"}
 
 
@@ -19,6 +22,13 @@ def load(run: str | os.PathLike[str]) -> "Run":
     from hfsweep.runs import Run
 
     return Run(run)
+
+
+def load_model(folder: str | os.PathLike[str]) -> "Pipeline":
+    """Open an exported model. Like `Run.refit`'s, it takes the user's data frame."""
+    from hfsweep import predictor
+
+    return predictor.load_model(Path(folder))
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -41,6 +42,19 @@ class Run(AnalysedRun):
         from hfsweep.predictor import refit
 
         return refit(self, candidate, dataset, data, self._plan)
+
+    def export(
+        self,
+        out: str | os.PathLike[str],
+        candidate: str | None = None,
+        dataset: str | None = None,
+        data: pd.DataFrame | None = None,
+        with_rows: bool = False,
+    ) -> list[str]:
+        """Write the model of `refit` to a folder, as `hfsweep export` does. Returns what that prints."""
+        from hfsweep.predictor import export
+
+        return export(self, Path(out), candidate, dataset, with_rows, data, self._plan)
 
 
 def snapshot(

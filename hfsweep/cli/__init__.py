@@ -3,9 +3,10 @@
 import gc
 import signal
 import sys
+from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from rich.console import Console
@@ -35,6 +36,8 @@ Out = Annotated[
     Option(metavar="DIR", help="The run's folder, or s3://bucket/prefix.", show_default="runs/NAME"),
 ]
 Seeds = Annotated[int | None, Option(min=1, metavar="N", help="Replace every seed count.")]
+Candidate = Annotated[str | None, Option(help="Use this candidate and not the best one.")]
+Dataset = Annotated[str | None, Option(help="The data set to train on, if the run has several.")]
 Header = Annotated[str | None, Option(metavar="LINE", help="The line of the column names, or false.")]
 Member = Annotated[str | None, Option(metavar="FILE", help="The file inside a zip file.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
@@ -118,14 +121,20 @@ def status(run: RunFolder) -> None:
 
 
 @app.command()
-def report(run: RunFolder) -> None:
+def report(
+    run: RunFolder,
+    kind: Annotated[
+        Literal["html", "docx"], Option("--format", help="With docx, also write a Word file.")
+    ] = "html",
+) -> None:
     """Rebuild the tables and the report from the run's files alone."""
     from hfsweep.cli.ending import print_outcome
     from hfsweep.publishing import REPORT, republish
+    from hfsweep.report.word_file import WORD
 
-    rebuilt = republish(run, console.print)
+    rebuilt = republish(run, partial(console.print, soft_wrap=True), word=kind == "docx")
     print_outcome(rebuilt, console)
-    console.print(f"\nReport: {rebuilt.folder.shown(REPORT)}", soft_wrap=True)
+    console.print(f"\nReport: {rebuilt.folder.shown(WORD if kind == 'docx' else REPORT)}", soft_wrap=True)
 
 
 @app.command()
@@ -218,11 +227,11 @@ def init(
 
 @app.command()
 def predict(
-    run: RunFolder,
+    run: Annotated[str, Argument(metavar="RUN", help="A run, or the folder of an exported model.")],
     file: Annotated[Path, Argument(help="The new rows.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the predictions.")] = None,
-    candidate: Annotated[str | None, Option(help="Use this candidate and not the best one.")] = None,
-    dataset: Annotated[str | None, Option(help="The data set to train on, if the run has several.")] = None,
+    candidate: Candidate = None,
+    dataset: Dataset = None,
     same_units: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Is in the training data's units; repeatable.")
     ] = None,
@@ -233,15 +242,35 @@ def predict(
     decimal: Decimal = None,
     encoding: Encoding = None,
 ) -> None:
-    """Refit the best (or a named) candidate on all rows, and score new ones."""
+    """Score new rows with a run's best (or a named) candidate, or with an exported model."""
     from hfsweep.cli.cards import plain
-    from hfsweep.predictor import predict_file
+    from hfsweep.predictor import is_model, predict_file
     from hfsweep.runs import Run
 
     settings = _settings(
         header, member=member, sheet=sheet, delimiter=delimiter, decimal=decimal, encoding=encoding
     )
-    for line in predict_file(Run(run), file, out, candidate, dataset, same_units or (), **settings):
+    source = Path(run) if is_model(run) else Run(run)
+    for line in predict_file(source, file, out, candidate, dataset, same_units or (), **settings):
+        console.print(plain(line), soft_wrap=True)
+
+
+@app.command()
+def export(
+    run: RunFolder,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write the model to.")],
+    candidate: Candidate = None,
+    dataset: Dataset = None,
+    with_rows: Annotated[
+        bool, Option("--with-rows", help="Export it even if it stores patients' rows, as knn and svm do.")
+    ] = False,
+) -> None:
+    """Write the best (or a named) candidate as a model that needs neither the run nor its data."""
+    from hfsweep import predictor
+    from hfsweep.cli.cards import plain
+    from hfsweep.runs import Run
+
+    for line in predictor.export(Run(run), out, candidate, dataset, with_rows):
         console.print(plain(line), soft_wrap=True)
 
 

@@ -82,7 +82,7 @@ class Equation:
     from_fitted: Array
     """The matrix that takes [the learner's intercept, *coef_] to [intercept, *the terms' estimates].
 
-    A Cox model's own intercept is log(baseline_hazard_). It touches no term: `from_fitted[1:, 0]` is 0.
+    A Cox model's own intercept is `log_baseline_`. It touches no term: `from_fitted[1:, 0]` is 0.
     """
 
     @property
@@ -159,7 +159,7 @@ def _coefficients(learner: Any) -> tuple[Literal["logistic", "cox"], Array]:
         raise NoEquation("it is no logistic or Cox regression")
     if name == "logistic":
         return "logistic", np.append(learner.intercept_, learner.coef_)
-    return "cox", np.append(np.log(learner.baseline_hazard_), learner.coef_)
+    return "cox", np.append(learner.log_baseline_, learner.coef_)
 
 
 def _number(name: str, rule: Any) -> Number:

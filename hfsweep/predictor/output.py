@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -39,12 +40,12 @@ def write_predictions(predictions: pd.DataFrame, out: Path) -> bool:
         elif out.suffix.lower() == ".xlsx":
             _write_workbook(predictions, draft)
         else:
-            marked = _write_csv(predictions, draft)
+            marked = write_csv(predictions, draft)
         draft.replace(out)
     return marked
 
 
-def _write_csv(predictions: pd.DataFrame, file: Path) -> bool:
+def write_csv(predictions: pd.DataFrame, file: Path | BytesIO) -> bool:
     """CSV has no types, and quotes do not stop a spreadsheet. An apostrophe does."""
     safe = predictions.rename(columns=lambda name: f"'{name}" if re.fullmatch(ALTERED, name) else name)
     marked, is_ascii = False, "".join(safe.columns).isascii()

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +12,16 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
 from hfsweep.analysis.analysed import AnalysedRun
-from hfsweep.data.guards.units import Scale, refuse_other_units, scales_of
+from hfsweep.data.describe import printable
+from hfsweep.data.guards.units import Scale, refuse_other_units
 from hfsweep.data.reading.columns import Column
 from hfsweep.data.reading.files import read_frame
 from hfsweep.data.reading.new_rows import read_features
 from hfsweep.errors import InputError
 from hfsweep.plan import Plan
+from hfsweep.predictor import folder
 from hfsweep.predictor.choice import choose
+from hfsweep.predictor.fitted import Input, inputs_of
 from hfsweep.predictor.training import features_of, fit, manifest_entry, software_caution, training_data
 
 # A category to hfsweep, and a missing value to `pandas.read_csv`.
@@ -95,12 +99,21 @@ def refit(
     training, _ = training_data(run, manifest_entry(run, chosen), data, plan)
     if caution := software_caution(run):
         warnings.warn(caution, stacklevel=3)  # the caller of Run.refit
-    features = features_of(chosen, training)
-    reader = FrameReader(
-        [training.columns[name] for name in features.columns],
-        training.unnamed,
-        training.outcome.target,
-        {str(name): not values.hasnans for name, values in features.items() if values.isin([NONE]).any()},
-        scales_of(features),
-    )
-    return Pipeline([("read", reader), *fit(run, chosen, training, plan).steps])
+    pipeline = fit(run, chosen, training, plan)
+    inputs = inputs_of(training, features_of(chosen, training)[pipeline[0].feature_names_in_])
+    return Pipeline([("read", _reader(inputs, training.unnamed, training.outcome.target)), *pipeline.steps])
+
+
+def load_model(location: Path) -> Pipeline:
+    """An exported model, as `refit` gave it."""
+    model = folder.load(location)
+    about = model.about
+    for caution in about.cautions:
+        warnings.warn(printable(caution), stacklevel=3)  # the caller of hfsweep.load_model
+    return Pipeline([("read", _reader(about.inputs, about.unnamed, about.target)), *model.pipeline.steps])
+
+
+def _reader(inputs: list[Input], unnamed: list[str], target: str) -> FrameReader:
+    certain = {each.name: not each.had_blanks for each in inputs if NONE in (each.values or ())}
+    scales = {each.name: each.scale for each in inputs}
+    return FrameReader([each.column for each in inputs], unnamed, target, certain, scales)

@@ -115,7 +115,8 @@ def _blamed_on_the_model(problem: str) -> Iterator[None]:
 
 
 def features_of(candidate: "pd.Series[Any]", dataset: Dataset) -> pd.DataFrame:
-    return dataset.features(candidate["leaks"].split(","))
+    """All that a candidate may read. Its first step names those that it does."""
+    return dataset.features(candidate["leaks"].split(",")).join(dataset.scores)
 
 
 def decide(pipeline: Pipeline, features: pd.DataFrame) -> tuple[Any, Any]:

@@ -20,7 +20,7 @@ from hfsweep.evaluation.fitting import fit_all_rows
 from hfsweep.learners.parts import rebalances
 from hfsweep.learners.voting import Voting
 from hfsweep.plan import make_plan
-from hfsweep.predictor.predict import _why_no_risk
+from hfsweep.predictor.fitted import _why_no_risk
 
 BALANCED = {"logistic": {"class_weight": "balanced"}}
 WEIGHTED = LogisticRegression(class_weight="balanced")
