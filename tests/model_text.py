@@ -1,0 +1,16 @@
+"""The report's sections on the model as plain lines, without the cost of drawing."""
+
+from hfsweep.report.document import plain, walk
+from hfsweep.report.sections.drivers import drivers_section
+from hfsweep.report.sections.equation import equation_section
+from hfsweep.report.view import RunView
+
+
+def model_text(run):
+    view = RunView(run)
+    subject = view, view.datasets[0], view.datasets[0].boards[0]
+    texts = []
+    for block in walk(drivers_section(*subject, drawn=False) + equation_section(*subject)):
+        texts += [getattr(block, "text", ""), *getattr(block, "items", ())]
+        texts += [cell for row in getattr(block, "rows", ()) for cell in row.values()]
+    return "\n".join(map(plain, texts))
