@@ -1,4 +1,8 @@
-"""How often the interval for a useless column's importance includes 0. docs/model.md has the results."""
+"""How often the intervals of importance hold the truth. docs/model.md has the results.
+
+For a useless column the truth is 0, and for the others their mean over all studies. The rule was set on
+studies 1000 to 1029.
+"""
 
 import argparse
 import tempfile
@@ -7,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hfsweep.evaluation.explaining import Study
+from hfsweep.evaluation.explaining import PARTS, Study
 from hfsweep.evaluation.fitting import one_quiet_thread
 from hfsweep.evaluation.folds import Splits
 from hfsweep.plan import make_plan
@@ -56,17 +60,18 @@ def importance(name, seed, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=60)
+    parser.add_argument("--studies", type=int, default=50)
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=DESIGNS)
     options = parser.parse_args()
+    PARTS.clear()  # No learning curve is needed.
     with tempfile.TemporaryDirectory() as folder, one_quiet_thread():
         for name in options.designs:
             found = pd.concat(importance(name, seed, folder) for seed in range(options.studies))
-            noise = found.loc[NOISE]
-            above, below = (noise.low > 0).mean(), (noise.high < 0).mean()
+            is_noise = found.index.isin(NOISE)
+            truth = found["mean"].groupby("feature").transform("mean").mask(is_noise, 0)
+            held = truth.between(found.low, found.high)
             print(
-                f"{name}: noise holds 0 in {1 - above - below:.1%}, is above in {above:.1%}; "
-                f"the strongest column is above in {(found.loc['a'].low > 0).mean():.0%}",
+                f"{name}: useless {held[is_noise].mean():.1%}, useful {held[~is_noise].mean():.1%}",
                 flush=True,
             )
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hfsweep.arrays import Array, Codes, Floats
+from hfsweep.arrays import Array, Codes, Floats, ratio
 from hfsweep.outcomes.metrics import METRICS, fold_weight
 
 Z = 1.959964
-CROSSED = 2.0
-"""Of two folds, each trains the model that scores the other, so a chance association counts twice."""
+# Factors on the patients' variance, set by simulation. Other patients would also have trained other models,
+# which counts in full once a fall is two standard errors large. Many small folds err together.
+IF_NONE, IF_REAL = 1.0, 3.0
+MANY_FOLDS, IF_NONE_IN_MANY = 10, 2.0
 
 
 class Estimate(NamedTuple):
@@ -35,6 +37,7 @@ class Tested:
     weights: Floats
     patients: Codes
     blocks: list[Array]
+    fold_count: int = 1
 
     def rank(self, scores: Array) -> Ranked:
         """`scores` has a line for each repeat, and the result is their mean."""
@@ -49,20 +52,25 @@ class Tested:
         return Ranked(by_block, influence)
 
     def auc(self, ranked: Ranked) -> Estimate:
-        mean, low, high = self._estimate(ranked, METRICS["roc_auc"].training_factor)
-        return Estimate(mean, max(low, 0.0), min(high, 1.0))
+        mean, of_patients, of_models = self._moments(ranked)
+        reach = Z * max(METRICS["roc_auc"].training_factor * of_patients, of_models) ** 0.5
+        return Estimate(mean, max(mean - reach, 0.0), min(mean + reach, 1.0))
 
     def fall(self, before: Ranked, after: Ranked) -> Estimate:
-        return self._estimate(
-            Ranked(before.by_block - after.by_block, before.influence - after.influence), CROSSED
-        )
+        """The interval holds every truth that could give this mean, each with its own variance."""
+        mean, of_patients, of_models = self._moments(Ranked(*map(np.subtract, before, after)))
+        truths = mean + Z * max(IF_REAL * of_patients, of_models) ** 0.5 * np.linspace(-1, 1, 4001)
+        if_none = IF_NONE if self.fold_count <= MANY_FOLDS else IF_NONE_IN_MANY
+        factor = np.interp(ratio(truths, of_patients**0.5), [0, 2], [if_none, IF_REAL])
+        possible = truths[(truths - mean) ** 2 <= Z**2 * np.maximum(factor * of_patients, of_models)]
+        return Estimate(mean, float(possible[0]), float(possible[-1]))
 
-    def _estimate(self, ranked: Ranked, factor: float) -> Estimate:
+    def _moments(self, ranked: Ranked) -> tuple[float, float, float]:
+        """The mean, with its variance as the patients show it, and as the blocks do."""
         mean = float(self._shares @ ranked.by_block)
-        of_patients = factor * (np.bincount(self.patients, ranked.influence) ** 2).sum()
+        of_patients = (np.bincount(self.patients, ranked.influence) ** 2).sum()
         of_models = self._shares @ (ranked.by_block - mean) ** 2 / max(len(self.blocks) - 1, 1)
-        reach = Z * float(np.sqrt(max(of_patients, of_models)))
-        return Estimate(mean, mean - reach, mean + reach)
+        return mean, float(of_patients), float(of_models)
 
     @cached_property
     def _shares(self) -> Floats:

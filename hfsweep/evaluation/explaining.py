@@ -90,7 +90,9 @@ class Study:
         blocks = ranked_together(y, self.folds)
         self.is_pooled = not has_curves(blocks) or 2 * sum(map(len, blocks)) < len(y)
         blocks = [np.arange(len(y))] if self.is_pooled else blocks
-        self.tested = Tested(y, weights[kept], splits.records.patients[self.rows], blocks)
+        self.tested = Tested(
+            y, weights[kept], splits.records.patients[self.rows], blocks, len(splits.held_out)
+        )
 
         once = len(y) * min(len(self.names), MOST_COLUMNS)
         self.shuffles = max(
