@@ -44,13 +44,17 @@ def useful(passes: Sequence[HeldOut], bootstrap: Bootstrap) -> tuple[list[float]
     return sorted(kept), kept[0]
 
 
+def called_from(cut_off: float, passes: Sequence[HeldOut]) -> list[HeldOut]:
+    return [cell._replace(predicted=(cell.score >= cut_off).astype(np.int64)) for cell in passes]
+
+
 def at_cut_offs(
     cut_offs: Sequence[float], passes: Sequence[HeldOut], bootstrap: Bootstrap, fixed_model: bool = False
 ) -> pd.DataFrame:
     """cut_off, flagged (the share of patients at or above it), metric, mean, low, high."""
     records = []
     for cut in cut_offs:
-        cells = [cell._replace(predicted=(cell.score >= cut).astype(np.int64)) for cell in passes]
+        cells = called_from(cut, passes)
         found = intervals(cells, bootstrap, only("recall"), fixed_model)
         flagged = np.mean([cell.predicted.mean() for cell in cells])
         records += [(cut, flagged, metric, *found[metric]) for metric in METRICS]

@@ -81,9 +81,10 @@ class Diagnostics:
     def at(self, risks: Sequence[float]) -> pd.DataFrame:
         return cut_offs.at_cut_offs(risks, self.passes, self.bootstrap, self.fixed_model)
 
-    @property
-    def subgroups(self) -> pd.DataFrame:
-        return subgroup_results(self.passes, self.rows, self.fixed_model)
+    def subgroups(self, cut_off: float | None = None) -> pd.DataFrame:
+        """At the model's own cut-off, or at this one."""
+        passes = self.passes if cut_off is None else cut_offs.called_from(cut_off, self.passes)
+        return subgroup_results(passes, self.rows, self.fixed_model)
 
 
 def diagnose(results: pd.DataFrame, read: Reader, rows: pd.DataFrame) -> dict[str, Diagnostics]:

@@ -8,10 +8,13 @@ import numpy as np
 from hfsweep.analysis.calibration import Calibration
 from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.analysis.predictions import pooled
+from hfsweep.outcomes.metrics import count_metrics
 from hfsweep.report.wording import decimal, in_prose, listed, percent
 
 SPREADS = {"extreme": "more", "moderate": "less"}
 OPPOSITES = (("high", "low"), ("extreme", "moderate"))
+# A cut-off that finds or clears less than this share is of little use.
+POOR = 0.5
 
 
 def against_observed(found: Calibration) -> str:
@@ -49,6 +52,23 @@ def _worst(fault: str, folds: Sequence[Calibration]) -> str:
     else:
         text = against_observed(max(folds, key=lambda fold: abs(fold.expected - fold.observed)))
     return text if len(folds) == 1 else f"at worst {text}"
+
+
+def is_poor(look: Diagnostics, protocol: str) -> bool:
+    """Of the model's own cut-off. One that the user chose may well clear few on purpose."""
+    found = count_metrics(*look.confusion.values())
+    judged = ["recall"] if json.loads(protocol).get("threshold") else ["recall", "specificity"]
+    return any(found[name] < POOR for name in judged)
+
+
+def better_cut_off(look: Diagnostics, protocol: str) -> float | None:
+    """One at which sensitivity and specificity are more alike, if the model's own is poor."""
+    if not (is_poor(look, protocol) and (cut := look.useful_cut_offs[1])):
+        return None
+    own, other = count_metrics(*look.confusion.values()), look.at([cut]).set_index("metric")["mean"]
+    return (
+        cut if min(other["recall"], other["specificity"]) > min(own["recall"], own["specificity"]) else None
+    )
 
 
 def cut_off_rule(protocol: str) -> str:

@@ -20,7 +20,7 @@ LEAK_NOTE = (
 )
 NO_INTERVAL = (
     f"A tuned model's log loss has no interval with fewer than {FEWEST_TUNED_MODELS} fits (folds times "
-    "seeds). Run more seeds to get one."
+    "seeds). With random folds, more seeds give one."
 )
 MOST_DIGITS = 6
 FIGURES = {name: metric.title for name, metric in METRICS.items()} | calibration.FIGURES

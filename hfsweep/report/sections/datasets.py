@@ -2,9 +2,12 @@
 
 from hfsweep.report.document import Block, Folded, Paragraph, Section
 from hfsweep.report.protocols import validation_text
+from hfsweep.report.sections.added_value import added_value_section
 from hfsweep.report.sections.card import data_card
 from hfsweep.report.sections.characteristics import characteristics_table
+from hfsweep.report.sections.drivers import drivers_section
 from hfsweep.report.sections.effort import effort_details
+from hfsweep.report.sections.equation import equation_section
 from hfsweep.report.sections.external import external_section
 from hfsweep.report.sections.leader import leader_section
 from hfsweep.report.sections.leaderboard import grid_chart, leaderboard_chart, leaderboard_table
@@ -45,5 +48,7 @@ def _board(view: RunView, dataset: DataSet, board: Board, drawn: bool, detailed:
     anchor = f"{dataset.anchor}-leaderboard" if detailed else ""
     sections: list[Block] = [Section(f"Leaderboard: {validation}", blocks, anchor)]
     if detailed:
+        sections += added_value_section(view, dataset, board)
         sections += selection_section(view, board) + leader_section(view, dataset, board, drawn)
+        sections += drivers_section(view, dataset, board, drawn) + equation_section(view, dataset, board)
     return sections + external_section(view, dataset, board, drawn)

@@ -39,7 +39,7 @@ def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool)
     anchor = dataset.anchor + (f"-{position + 1}" if (position := dataset.boards.index(board)) else "")
     figures = risk_figures({leader.name: cohort}, f"{anchor}-external") if drawn else []
     name = f"{leader.name} on the external cohort"
-    details = [*cut_off_table(name, cohort), *subgroup_table(name, cohort, board.metric, cut_off)]
+    details = [*cut_off_table(name, cohort), *subgroup_table(name, cohort, board.metric, leader.protocol)]
     blocks: list[Block] = [*calibration_text(cohort), table]
     blocks += [Gallery(figures)] if figures else []
     if update := _update(cohort):

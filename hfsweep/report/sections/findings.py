@@ -1,6 +1,5 @@
 """The first screen: what works, how sure that is, and which published claims stand."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +13,11 @@ from hfsweep.report.document import Block, Bullets, Figure, Paragraph, Section, 
 from hfsweep.report.figures.intervals import Line
 from hfsweep.report.privacy import masked_error
 from hfsweep.report.protocols import validation_text
-from hfsweep.report.risks import against_observed, cut_off_text
+from hfsweep.report.risks import against_observed, better_cut_off, cut_off_text, is_poor
+from hfsweep.report.sections.added_value import added_value_sentences
 from hfsweep.report.sections.card import outcome_text
 from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claim_sentence, claims_chart
+from hfsweep.report.sections.drivers import drivers_sentence
 from hfsweep.report.sections.gaps import gap_warning
 from hfsweep.report.sections.ladder import costliest_leak
 from hfsweep.report.sections.papers import paper_anchors, paper_title
@@ -55,8 +56,6 @@ TIMED_NOTE = (
     "patients who were lost before it. The C-index is the chance that, of two patients, the one whose event "
     "comes first has the higher risk. "
 )
-# A cut-off that finds or clears less than this share is of little use, so a better one is named.
-POOR = 0.5
 
 
 def findings_section(view: RunView) -> Section:
@@ -146,6 +145,7 @@ def _board(view: RunView, dataset: DataSet, board: Board) -> Sentence:
         look = view.look(dataset, candidate)
         recall, specificity = (board.figure(candidate, name)[0] for name in ("recall", "specificity"))
         parts += [_found_and_cleared(look, protocol, recall, specificity), *fault_spans(look, protocol)]
+    parts += [drivers_sentence(view, board), *added_value_sentences(view, dataset, board)]
     parts += shortage(dataset, board)
     if cohort := view.cohort(dataset, candidate):
         figure = cohort.figures.get(board.metric, (None,) * 3)
@@ -172,18 +172,14 @@ def _found_and_cleared(look: Diagnostics, protocol: str, recall: float, specific
         f" At {cut_off_text(look, protocol)} it finds {percent(recall)} of the {positives} and clears "
         f"{percent(specificity)} of the {negatives}"
     )
-    worse, is_chosen = min(recall, specificity), json.loads(protocol).get("threshold")
-    if (recall if is_chosen else worse) >= POOR:
-        return f"{text}."
-    if cut := look.useful_cut_offs[1]:
-        at = look.at([cut]).set_index("metric")["mean"]
-        if min(at["recall"], at["specificity"]) > worse:
-            return (
-                f"{text}; at {percent(cut)} it finds {percent(at['recall'])} and clears "
-                f"{percent(at['specificity'])}, and {percent(at['precision'])} of those flagged "
-                f"{'are positive' if look.horizon is None else 'have the event'}."
-            )
-    return f"{text}; a {'lower' if recall < specificity else 'higher'} cut-off would even that out."
+    if cut := better_cut_off(look, protocol):
+        at = look.at([cut]).set_index("metric")["mean"].map(percent)
+        right = "are positive" if look.horizon is None else "have the event"
+        text += f"; at {percent(cut)} it finds {at['recall']} and clears {at['specificity']}, and "
+        text += f"{at['precision']} of those flagged {right}"
+    elif is_poor(look, protocol):
+        text += f"; a {'lower' if recall < specificity else 'higher'} cut-off would trade one for the other"
+    return f"{text}."
 
 
 def _claims(view: RunView) -> list[Block]:

@@ -55,7 +55,7 @@ def leader_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -
     parts = {
         "Calibration": calibration_text(look, best["protocol"]),
         "Cut-offs": [_confusion(name, look, cut_off), *cut_off_table(name, look)],
-        "Subgroups": subgroup_table(name, look, board.metric, cut_off),
+        "Subgroups": subgroup_table(name, look, board.metric, best["protocol"]),
         "Sample size": sample_size_text(dataset, board),
     }
     blocks += [

@@ -1,13 +1,25 @@
 """Whether a model's risks can be trusted and used, in validation or on an external cohort."""
 
-from hfsweep.analysis.calibration import FIGURES
+import math
+
+from hfsweep.analysis.calibration import FIGURES, ODDS_OFF, SLOPE_OFF
 from hfsweep.analysis.curves import calibration_curve, decision_curve, risk_range
 from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.report.document import Block, Cell, Figure, Number, Paragraph, Span, Table
 from hfsweep.report.figures.curves import Curve, curve_chart
-from hfsweep.report.risks import against_observed, risk_faults
+from hfsweep.report.risks import better_cut_off, cut_off_text, risk_faults
 from hfsweep.report.tables import rows_of
-from hfsweep.report.wording import capital, estimate, in_prose, known, listed, metric_name, percent, whole
+from hfsweep.report.wording import (
+    capital,
+    estimate,
+    in_prose,
+    known,
+    listed,
+    metric_name,
+    number,
+    percent,
+    whole,
+)
 
 SUBGROUP_METRICS = ("recall", "specificity", "observed_expected")
 MOST_SUBGROUPS = 200
@@ -29,19 +41,27 @@ def calibration_text(look: Diagnostics, protocol: str = "{}") -> list[Block]:
         for name, interval in found.figures.items()
         if known(interval[0])
     )
-    verdict = fault_spans(look, protocol) or [" They show no error that is both large and beyond chance."]
+    verdict = fault_spans(look, protocol)[1:]
     allowing = "" if look.horizon is None else " by the horizon, allowing for censoring"
-    text = f"The mean risk is {against_observed(found)}{allowing}. With 95% intervals: {figures}."
-    return [Paragraph([text, *verdict])]
+    mean = f"On average, {percent(found.expected)} is predicted and {percent(found.observed)} observed{allowing}."
+    text = f" With 95% intervals: {figures}. Ideally the ratio and the slope are 1, and the intercept is 0."
+    if not verdict:
+        is_sure = 1 / SLOPE_OFF < found.slope[1] and found.slope[2] < SLOPE_OFF
+        is_sure &= -math.log(ODDS_OFF) < found.intercept[1] and found.intercept[2] < math.log(ODDS_OFF)
+        verdict = [
+            "No large error is evident" + ("." if is_sure else ", but the intervals leave room for one.")
+        ]
+    return [Paragraph(verdict), Paragraph(mean + text)]
 
 
 def risk_figures(looks: dict[str, Diagnostics], stem: str) -> list[Figure]:
-    """The first model with risks gets the band."""
+    """The first model with risks gets the band, and sets the range."""
     risky = {name: look for name, look in looks.items() if look.has_risks}
     if not risky:
         return []
-    top, order = max(risk_range(look.passes) for look in risky.values()), list(looks)
-    span, first = (-0.01 * top, 1.01 * top), next(iter(risky.values()))
+    first, order = next(iter(risky.values())), list(looks)
+    top = risk_range(first.passes)
+    span = -0.01 * top, 1.01 * top
     by_horizon = "" if first.horizon is None else " by the horizon"
     smooth = {name: calibration_curve(look.passes, look.bootstrap, top) for name, look in risky.items()}
     curves = [
@@ -93,9 +113,7 @@ def cut_off_table(name: str, look: Diagnostics) -> list[Block]:
     for _, found in look.at(look.useful_cut_offs[0]).groupby("cut_off"):
         cut, flagged = found.iloc[0][["cut_off", "flagged"]]
         shares = {CUT_OFF_COLUMNS[row.metric]: _share(row.mean, row.low, row.high) for row in rows_of(found)}
-        rows.append(
-            {"Cut-off": Number(percent(cut), cut), "Flagged": Number(percent(flagged), flagged), **shares}
-        )
+        rows.append({"Cut-off": Number(percent(cut), cut), "Flagged": number(flagged, ".1%"), **shares})
     event = "are positive" if look.horizon is None else "have the event by the horizon"
     caption = (
         f"Useful cut-offs for {name}, with 95% intervals. A patient is flagged from that risk up. PPV is the "
@@ -106,12 +124,14 @@ def cut_off_table(name: str, look: Diagnostics) -> list[Block]:
 
 
 def _share(mean: float, low: float, high: float) -> Number:
-    bounds = f" ({percent(low).removesuffix('%')} to {percent(high).removesuffix('%')})" if known(low) else ""
-    return Number([percent(mean), Span(bounds, "quiet")], mean)
+    bounds = f" ({100 * low:.1f} to {100 * high:.1f})" if known(low) else ""
+    return Number([f"{mean:.1%}", Span(bounds, "quiet")], mean)
 
 
-def subgroup_table(name: str, look: Diagnostics, metric: str, cut_off: str) -> list[Block]:
-    subgroups, rows = look.subgroups, list[dict[str, Cell]]()
+def subgroup_table(name: str, look: Diagnostics, metric: str, protocol: str) -> list[Block]:
+    better = better_cut_off(look, protocol)
+    cut_off = f"a cut-off of {percent(better)}" if better else cut_off_text(look, protocol)
+    subgroups, rows = look.subgroups(better), list[dict[str, Cell]]()
     counts = {"Patients": "patients"}
     counts |= {"Rows": "rows"} if (subgroups["rows"] != subgroups["patients"]).any() else {}
     counts |= {"Positives" if look.horizon is None else "Events seen": "positives"}
