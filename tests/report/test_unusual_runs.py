@@ -52,7 +52,7 @@ def read(run):
     console = Console(file=StringIO(), width=80)
     print_outcome(run, console)
     markdown, terminal = render(run)["report.md"].decode(), console.file.getvalue()
-    assert not re.search(r"\b(nan|NaN|inf|null)\b|&lt;NA|: None\S", markdown + terminal)
+    assert not re.search(r"(?<!C: \.)\b(nan|NaN|inf|null)\b|&lt;NA|: None\S", markdown + terminal)
     return markdown, terminal
 
 

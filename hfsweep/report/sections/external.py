@@ -9,6 +9,8 @@ from hfsweep.report.tables import rows_of
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import FIGURES, capital, counted, decimal, estimate, known, metric_name, percent
 
+FIRST = ("roc_auc", "c_index", "brier", "observed_expected", "calibration_slope", "calibration_intercept")
+
 
 def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
     tested = [entry for entry in rows_of(board.entries) if view.cohort(dataset, entry.candidate_id)]
@@ -32,7 +34,7 @@ def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool)
                 "External cohort": estimate(*cohort.figures[metric]),
                 "Internal validation": estimate(*inside.get(metric, (None,) * 3)),
             }
-            for metric in FIGURES
+            for metric in dict.fromkeys([board.metric, *FIRST, *FIGURES])
             if metric in cohort.figures
         ],
     )

@@ -7,7 +7,7 @@ from hfsweep.analysis.curves import calibration_curve, decision_curve, risk_rang
 from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.report.document import Block, Cell, Figure, Number, Paragraph, Span, Table
 from hfsweep.report.figures.curves import Curve, curve_chart
-from hfsweep.report.risks import better_cut_off, cut_off_text, risk_faults
+from hfsweep.report.risks import against_observed, better_cut_off, cut_off_text, risk_faults
 from hfsweep.report.tables import rows_of
 from hfsweep.report.wording import (
     capital,
@@ -43,11 +43,11 @@ def calibration_text(look: Diagnostics, protocol: str = "{}") -> list[Block]:
     )
     verdict = fault_spans(look, protocol)[1:]
     allowing = "" if look.horizon is None else " by the horizon, allowing for censoring"
-    mean = f"On average, {percent(found.expected)} is predicted and {percent(found.observed)} observed{allowing}."
+    mean = f"The mean risk is {against_observed(found)}{allowing}."
     text = f" With 95% intervals: {figures}. Ideally the ratio and the slope are 1, and the intercept is 0."
     if not verdict:
-        is_sure = 1 / SLOPE_OFF < found.slope[1] and found.slope[2] < SLOPE_OFF
-        is_sure &= -math.log(ODDS_OFF) < found.intercept[1] and found.intercept[2] < math.log(ODDS_OFF)
+        is_sure = all(abs(math.log(max(end, 1e-9))) < math.log(SLOPE_OFF) for end in found.slope[1:])
+        is_sure &= all(abs(end) < math.log(ODDS_OFF) for end in found.intercept[1:])
         verdict = [
             "No large error is evident" + ("." if is_sure else ", but the intervals leave room for one.")
         ]
