@@ -9,10 +9,13 @@ possible: could any confusion matrix give the figure's table row?
     possible_why, test_rows, test_positives, size_from (paper, table or reruns), nearest_tp, nearest_fp,
     nearest_fn, nearest_tn, nearest_reading, nearest (that matrix's value), miss (claimed - nearest, or 0)
 reproduced: do reruns of the paper's protocol give it?
+    reproduced_as (typical, lucky or close for a yes; beyond or exceeded for a no; or unchecked),
     reproduced_why, rerun, rerun_low, rerun_high (the widened prediction interval), rerun_values (a list, by
     seed), reached (the share that do as well), seeds (finished), planned_seeds, prevalence (of the test rows)
 holds: does it stand with every leak closed?
     holds_why, leak_free_id, leak_free, leak_free_low, leak_free_high, leak_free_seeds, leak_free_prevalence
+What the model does for patients, whatever the claim's metric and class
+    rerun_recall, rerun_specificity, leak_free_recall, leak_free_specificity (means over the test sets)
 
 Each `*_why` is a sentence, or empty where the numbers say it all. `phrases` puts the verdicts into words.
 """
@@ -23,7 +26,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from hfsweep.analysis.intervals import Interval, limits
 from hfsweep.analysis.phrases import QUESTIONS
@@ -32,6 +34,7 @@ from hfsweep.analysis.predictions import Reader
 from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.ranking import direction
 from hfsweep.analysis.readings import Reading
+from hfsweep.analysis.reproduction import LUCKY, REPRODUCED, Reproduction, reproduction
 from hfsweep.analysis.reruns import Reruns, gather
 from hfsweep.analysis.summary import CANDIDATE
 from hfsweep.arrays import Array
@@ -41,12 +44,9 @@ from hfsweep.validation import stored_splitter
 Record = dict[str, Any]
 
 FEATURES, FEATURE_SCORE = "features", "feature_score"
-# Allowed on each side of the reruns' interval, for what papers leave unsaid.
-SLACK = 0.02
 # A set of features is reproduced if it is no rarity among the fits, and holds if it is the rule.
 RARE, USUAL = 0.05, 0.5
 PREVALENCE_CHANGE = 0.02
-FEW_RERUNS = 10
 
 
 def _typed(dtype: str, names: str) -> dict[str, str]:
@@ -65,6 +65,8 @@ COLUMNS = {
     **_typed("Int64", "test_rows test_positives nearest_tp nearest_fp nearest_fn nearest_tn"),
     **_typed("str", "size_from nearest_reading leak_free_id"),
     "rerun_values": "object",
+    "reproduced_as": "str",
+    **_typed("float64", "rerun_recall rerun_specificity leak_free_recall leak_free_specificity"),
 }
 
 
@@ -134,6 +136,13 @@ class _Case:
             **self.candidate,
             **dict.fromkeys(QUESTIONS, "unchecked"),
             **{f"{question}_why": "" for question in QUESTIONS},
+            "reproduced_as": "unchecked",
+            **{
+                f"{name}_{metric}": reruns.cells[metric].mean()
+                for name, reruns in (("rerun", self.rerun), ("leak_free", leak_free))
+                for metric in ("recall", "specificity")
+                if reruns
+            },
             "paper": paper,
             "experiment": self.experiment,
             "claim_index": claim["index"],
@@ -162,15 +171,15 @@ class _Case:
             self.leak_free.intervals(figures, self.reading) if self.leak_free and split == "test" else {}
         )
         for metric, text in figures.items():
-            printed, sign = Printed.parse(text), direction(metric)
-            reached = sign * values[metric] >= sign * (printed.low if sign > 0 else printed.high)
+            printed = Printed.parse(text)
+            found = reproduction(printed, values[metric], direction(metric))
             yield {
                 "metric": metric,
                 "printed": text,
                 "claimed": printed.value,
-                "reached": reached.mean() if len(reached) else math.nan,
+                "reached": found.reached,
                 **self._possible(metric, possibility),
-                **self._reproduced(printed.value, values[metric], SLACK, limits(metric)),
+                **self._reproduced(found, values[metric], limits(metric)),
                 **self._holds(metric, printed.value, intervals.get(metric)),
             }
 
@@ -180,7 +189,8 @@ class _Case:
         shares = self.rerun.keeping(features)
         record = {"metric": FEATURES, "printed": ", ".join(features), **self._summed_up(shares)}
         if len(shares) > 1:
-            record["reproduced"] = _verdict(shares.mean() >= RARE)
+            share = shares.mean()
+            record |= _kind("typical" if share > LUCKY else "lucky" if share >= RARE else "beyond")
         if self.leak_free and len(shares := self.leak_free.keeping(features)):
             record |= {"leak_free": shares.mean(), "holds": _verdict(shares.mean() >= USUAL)}
         yield record
@@ -189,9 +199,9 @@ class _Case:
         claimed = self.claim["feature_scores"] or {}
         scores = self.rerun.feature_scores() if claimed else {}
         for feature, text in claimed.items():
-            printed = Printed.parse(text)
-            # Scores have no common scale, so the slack is the last printed digit.
-            reproduced = self._reproduced(printed.value, scores.get(feature, np.empty(0)), printed.unit)
+            printed, values = Printed.parse(text), scores.get(feature, np.empty(0))
+            # Scores have no common scale, so the only slack is the last printed digit.
+            reproduced = self._reproduced(reproduction(printed, values, slack=0), values)
             yield {
                 "metric": FEATURE_SCORE,
                 "feature": feature,
@@ -229,19 +239,14 @@ class _Case:
         return {"rerun": mean, "rerun_values": values.tolist(), "reproduced_why": why}
 
     def _reproduced(
-        self, claimed: float, values: Array, slack: float, within: tuple[float, float] = (-math.inf, math.inf)
+        self, found: Reproduction, values: Array, within: tuple[float, float] = (-math.inf, math.inf)
     ) -> Record:
-        record, count = self._summed_up(values), len(values)
-        if count < 2:
-            return record
-        reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) * math.sqrt(1 + 1 / count) + slack
-        low, high = np.clip([record["rerun"] - reach, record["rerun"] + reach], *within)
-        record |= {"rerun_low": low, "rerun_high": high}
-        beyond = not values.min() - slack <= claimed <= values.max() + slack
-        if count < FEW_RERUNS and low <= claimed <= high and beyond:
-            wide = f"No rerun came near it, but {count} reruns are too few to rule it out."
-            return record | {"reproduced_why": f"{record['reproduced_why']} {wide}".strip()}
-        return record | {"reproduced": _verdict(low <= claimed <= high)}
+        record = self._summed_up(values) | _kind(found.kind)
+        if found.kind == "unchecked" and len(values) > 1:
+            few = f"{len(values)} reruns are too few to confirm it or to rule it out."
+            record["reproduced_why"] = f"{record['reproduced_why']} {few}".strip()
+        low, high = np.clip([found.low, found.high], *within)
+        return record | {"rerun_low": low, "rerun_high": high}
 
     def _holds(self, metric: str, claimed: float, interval: Interval | None) -> Record:
         if self.claim["split"] == "train":
@@ -266,6 +271,10 @@ class _Case:
         is_accuracy = metric == "recall" and self.reading.average in ("weighted", "micro")
         same = abs(self.rerun.prevalence - self.leak_free.prevalence) <= PREVALENCE_CHANGE
         return (is_accuracy or metric in ("accuracy", "precision", "npv", "f1")) and not same
+
+
+def _kind(kind: str) -> Record:
+    return {"reproduced": REPRODUCED[kind], "reproduced_as": kind}
 
 
 def _verdict(condition: bool) -> str:

@@ -17,7 +17,7 @@ from hfsweep.analysis.external import cohorts
 from hfsweep.analysis.leaderboard import CORRECTED, leaderboards
 from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import SAME_SPLITS, contenders, leaders, ranked
-from hfsweep.analysis.verdicts import FEW_RERUNS
+from hfsweep.analysis.reproduction import FEW_RERUNS
 from hfsweep.outcomes import METRICS
 from hfsweep.report.claims import like_printed, rerun_text, subject, tally, verdicts, worded_claims
 from hfsweep.report.document import spans

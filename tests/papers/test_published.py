@@ -129,7 +129,7 @@ def test_the_hybrids_accuracy_fails_all_three_questions(tmp_path):
 
 
 def test_amins_forest_rests_on_copies_and_filled_cells(tmp_path):
-    run = rerun(tmp_path, "amin2025", "plain", 8)
+    run = rerun(tmp_path, "amin2025", "plain", 10)
     assert list(headline(run)[["printed", "reproduced", "holds"]]) == ["90.21%", "yes", "no"]
     assert abs(headline(run)["miss"]) < 0.0002
     assert (steps(run)["change"][["duplicates", "label_filled"]] < -0.03).all()

@@ -13,7 +13,7 @@ from hfsweep.analysis.ladder import ladder
 from hfsweep.analysis.phrases import phrase
 from hfsweep.analysis.verdicts import COLUMNS, judge
 
-SEEDS = list(range(8))
+SEEDS = list(range(12))
 LEAKS = ["prepare_before_split", "duplicates"]
 
 
@@ -98,7 +98,7 @@ def test_an_assumed_model_is_only_not_reached(audit):
 
 def test_the_intervals_are_the_prediction_interval_and_the_summarys(audit):
     claim, values = audit.claim("accuracy", "93.5%"), audit.results.query("candidate_id == 'c0'")["accuracy"]
-    low, high = stats.t.interval(0.95, 7, values.mean(), values.std() * np.sqrt(1 + 1 / 8))
+    low, high = stats.t.interval(0.95, 11, values.mean(), values.std() * np.sqrt(1 + 1 / 12))
     assert list(claim[["rerun_low", "rerun_high"]]) == pytest.approx([low - 0.02, high + 0.02])
     assert claim["rerun_values"] == pytest.approx(list(values))
     assert 0 < claim["reached"] == (values >= 0.935).mean() < 1
@@ -144,7 +144,10 @@ def test_only_the_experiments_own_seeds_count_and_one_is_too_few(audit):
 
 def test_a_yes_that_only_a_wide_interval_would_allow_is_unchecked(audit):
     audit.experiments["seeds"] = [[0, 1]] * 3
-    near, far = audit.claim("accuracy", "93%"), audit.claim("accuracy", "99%")
+    near, far = (
+        audit.claim("accuracy", f"{audit.results['accuracy'][:2].mean():.1%}"),
+        audit.claim("accuracy", "99%"),
+    )
     assert (near["reproduced"], near["reproduced_why"]) == ("yes", "")
     assert far["reproduced"] == "unchecked"
     assert "2 reruns are too few" in far["reproduced_why"]
@@ -154,8 +157,8 @@ def test_failed_and_missing_cells_are_left_out_and_counted(audit):
     audit.results.loc[0, ["status", "tp", "fp", "fn", "tn"]] = ["failed", *[np.nan] * 4]
     audit.results = audit.results.drop(index=1)
     claim = audit.claim("accuracy", "93%")
-    assert (claim["seeds"], claim["planned_seeds"], claim["reproduced"]) == (6, 8, "yes")
-    assert "6 of the 8" in claim["reproduced_why"]
+    assert (claim["seeds"], claim["planned_seeds"], claim["reproduced"]) == (10, 12, "yes")
+    assert "10 of the 12" in claim["reproduced_why"]
 
 
 @pytest.mark.parametrize("left", ["failed", "missing"])
