@@ -121,8 +121,8 @@ def _quartiles(values: Floats, patients: float) -> list[float]:
 
 
 def _rounded(quartiles: list[list[float]]) -> list[list[float]]:
-    """To two digits of the whole cohort's spread, since a median may be some patient's very value."""
+    """To whole numbers, or to two digits of the whole cohort's spread if that is finer."""
     whole = quartiles[0] or [0.0]
     spread = whole[-1] - whole[0] or max((abs(cut) for cuts in quartiles for cut in cuts), default=0) / 10
     digits = 1 - int(np.floor(np.log10(spread))) if 0 < spread < np.inf else 0
-    return [[round(cut, digits) for cut in cuts] for cuts in quartiles]
+    return [[round(cut, max(digits, 0)) for cut in cuts] for cuts in quartiles]

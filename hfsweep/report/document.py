@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Style = Literal["plain", "strong", "code", "quiet", "below", "leak", "yes", "no", "unchecked"]
+Style = Literal["plain", "strong", "code", "quiet", "below", "indented", "leak", "yes", "no", "unchecked"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class Table:
 
     caption: Text
     rows: Sequence[Mapping[str, Cell]]
+    is_fixed: bool = False  # Some rows belong to the one above, so that none may be sorted or filtered away.
 
     @property
     def columns(self) -> dict[str, bool]:

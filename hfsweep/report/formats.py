@@ -46,6 +46,8 @@ def _markdown_span(span: Span) -> str:
         text = f"<b>{text}</b>"
     elif span.style == "code":
         text = f"<code>{text}</code>"
+    elif span.style == "indented":
+        text = f"&emsp;{text}"
     elif span.style == "below" and text:
         text = f"<br><small>{text}</small>"
     return f"[{text}](#{span.link})" if span.link else text

@@ -4,6 +4,7 @@ from hfsweep.report.document import Document
 from hfsweep.report.sections.datasets import datasets_section
 from hfsweep.report.sections.findings import findings_section
 from hfsweep.report.sections.gaps import gaps_section
+from hfsweep.report.sections.manuscript import manuscript_section
 from hfsweep.report.sections.methods import methods_section, provenance_section
 from hfsweep.report.sections.papers import papers_section
 from hfsweep.report.view import RunView
@@ -24,7 +25,7 @@ def compose(view: RunView) -> Document:
         *([papers_section(view)] if manifest["papers"] else []),
         datasets_section(view),
         gaps_section(view),
-        methods_section(view),
-        provenance_section(view),
     ]
+    sections += manuscript_section(view, sections)
+    sections += [methods_section(view, sections), provenance_section(view)]
     return Document(manifest["name"], " · ".join(scope), sections)

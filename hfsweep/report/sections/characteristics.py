@@ -1,12 +1,13 @@
 """The table of patient characteristics with which a clinical paper begins."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
-from hfsweep.data.reading.spelling import written
 from hfsweep.report.document import Block, Cell, Folded, Number, Span, Table, Text
 from hfsweep.report.sections.card import outcome_text
 from hfsweep.report.view import DataSet
+from hfsweep.report.wording import decimal
 
 TITLE = "Patient characteristics"
 WITHHELD = "–"
@@ -34,9 +35,8 @@ def characteristics_table(dataset: DataSet) -> list[Block]:
         {"Characteristic": label, **dict(zip(headings, cells, strict=True))}
         for label, cells in _rows(dataset.card, list(cohorts.values()))
     ]
-    return [
-        Folded(TITLE, [Table(_caption(dataset, cohorts["development"]), rows)], f"{dataset.anchor}-patients")
-    ]
+    table = Table(_caption(dataset, cohorts["development"]), rows, is_fixed=True)
+    return [Folded(TITLE, [table], f"{dataset.anchor}-patients")]
 
 
 def _caption(dataset: DataSet, development: dict[str, Any]) -> str:
@@ -45,8 +45,9 @@ def _caption(dataset: DataSet, development: dict[str, Any]) -> str:
     if development["follow_up"]:
         outcome = (
             f"Event: {outcome_text(card, 'positive')}, by the horizon. Censored: follow-up ended before the "
-            "horizon, so the outcome is unknown. No event: all others, also those with a competing event."
+            "horizon, so the outcome is unknown."
         )
+        outcome += " A competing event counts as no event." if card["follow_up"]["competing"] else ""
     cut = f" The first {shown} of {card['predictors']:,} predictors are listed."
     return (
         f"{TITLE} of {dataset.label}: median (quartiles), or rows (share of all the group’s rows). {outcome} "
@@ -66,23 +67,20 @@ def _rows(card: dict[str, Any], cohorts: list[dict[str, Any]]) -> Iterator[tuple
     yield "Rows", [Number(f"{rows:,}", rows) for rows in sizes]
     if cohorts[0]["follow_up"]:
         yield "Follow-up time", _medians([cohort["follow_up"] for cohort in cohorts])
-    labels = {column["name"]: column.get("label") for column in card["columns"]}
+    labels = {column["name"]: column.get("label") or column["name"] for column in card["columns"]}
     for name in cohorts[0]["columns"]:
-        found, label = [cohort["columns"][name] for cohort in cohorts], labels[name] or name
-        own_name = Span(f" ({name})" if label != name else "", "quiet")
+        found = [cohort["columns"][name] for cohort in cohorts]
+        categories = list(dict.fromkeys(level for each in found for level in each.get("categories", ())))
         if "quartiles" in found[0]:
-            yield [label, own_name], _medians(found)
-        elif not (categories := list(dict.fromkeys(level for each in found for level in each["categories"]))):
-            yield [label, own_name], counts([None] * len(found))
+            yield labels[name], _medians(found)
+        elif sorted(categories) == ["0", "1"]:
+            yield f"{labels[name]} = 1", counts([each["categories"].get("1") for each in found])
         else:
-            for level in ["1"] if sorted(categories) == ["0", "1"] else categories:
-                yield (
-                    [label, own_name, f": {level}"],
-                    counts([each["categories"].get(level) for each in found]),
-                )
-                own_name = Span("")
+            yield labels[name], [Number("" if categories else WITHHELD, NAN)] * len(sizes)
+            for level in categories:
+                yield Span(level, "indented"), counts([each["categories"].get(level) for each in found])
         if any(each["blank"][0] for each in found):
-            yield [label, ": ", Span("(blank)", "quiet")], counts([each["blank"] for each in found])
+            yield Span("(blank)", "indented"), counts([each["blank"] for each in found])
 
 
 def _count(count: int | None, rows: int) -> Number:
@@ -96,7 +94,8 @@ def _count(count: int | None, rows: int) -> Number:
 def _medians(cohorts: list[dict[str, Any]]) -> list[Cell]:
     cells: list[Cell] = []
     for cuts in (cuts for cohort in cohorts for cuts in cohort["quartiles"]):
-        texts, middle = [written(cut + 0.0).replace("-", "−") for cut in cuts], len(cuts) // 2
+        places = max((-int(Decimal(repr(cut)).normalize().as_tuple().exponent) for cut in cuts), default=0)
+        texts, middle = [decimal(cut, f".{max(places, 0)}f") for cut in cuts], len(cuts) // 2
         bounds = Span(f" ({texts[0]} to {texts[-1]})" if middle else "", "quiet")
         cells.append(Number([texts[middle], bounds], cuts[middle]) if cuts else Number(WITHHELD, NAN))
     return cells

@@ -1,6 +1,7 @@
 """How the numbers were made, and how to make them again."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 
 import pandas as pd
@@ -9,6 +10,7 @@ from hfsweep.analysis.phrases import LEAK_ORIGINS
 from hfsweep.report.document import Block, Command, Facts, Folded, Paragraph, Section, Span, Table, Text
 from hfsweep.report.privacy import shareable_command, without_folders
 from hfsweep.report.protocols import LEAKS, protocol_text
+from hfsweep.report.sections.terms import terms_section
 from hfsweep.report.view import RunView
 from hfsweep.report.wording import LEAK_SIGN, capital, counted, duration, listed, metric_name
 
@@ -26,21 +28,10 @@ METHODS = {
     "The best of many": "The highest of many scores is partly luck. The corrected figure picks a winner anew "
     "in each resample of the patients and takes that luck out.",
 }
-TERMS = {
-    "ROC AUC": "The chance that a positive patient gets a higher score than a negative one: 0.5 is guessing, "
-    "1 is perfect. Patients are compared only if the same fitted model scored both.",
-    "Accuracy": "The share of all patients who are classed correctly. It flatters when one class is rare.",
-    "Recall": "Sensitivity: the share of positive patients who are found.",
-    "Specificity": "The share of negative patients who are cleared.",
-    "Precision": "Positive predictive value: the share of those called positive who are so.",
-    "NPV": "Negative predictive value: the share of those called negative who are so.",
-    "F1": "The harmonic mean of precision and recall.",
-    "Brier score": "The mean squared error of the predicted risks. Lower is better.",
-    "Baseline": "A model without features, which gives everybody the same risk and the commoner class.",
-}
 
 
-def methods_section(view: RunView) -> Section:
+def methods_section(view: RunView, sections: Sequence[Section]) -> Section:
+    """It explains the terms that the other `sections` use."""
     cells = view.run.cells
     swept = cells[cells["in_sweep"]]
     protocols = [its_cells for _, its_cells in swept.groupby("protocol")]
@@ -58,7 +49,7 @@ def methods_section(view: RunView) -> Section:
     blocks.append(
         Table(f"The leaks that this run reproduces on purpose. {LEAK_SIGN} marks their results.", rows)
     )
-    return Section("Methods in brief", [*blocks, Section("Terms", [Facts(list(TERMS.items()))])], "methods")
+    return Section("Methods in brief", [*blocks, terms_section([*sections, *blocks])], "methods")
 
 
 def _sweep(cells: pd.DataFrame, metric: str, name_learners: bool) -> str:

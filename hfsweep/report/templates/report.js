@@ -57,7 +57,7 @@ function addFilter(figure) {
   figure.querySelector("figcaption").after(bar);
 }
 
-for (const heading of document.querySelectorAll("thead th")) {
+for (const heading of document.querySelectorAll("figure:not([data-fixed]) thead th")) {
   const button = document.createElement("button");
   button.append(...heading.childNodes);
   button.addEventListener("click", () => sortBy(heading));

@@ -114,6 +114,8 @@ class _Writer:
         add(properties := add(paragraph, "pPr"), "pStyle", val=self.style_ids[style])
         if keep:
             add(properties, "keepNext")
+        if any(span.style == "indented" for span in spans(text)):
+            add(properties, "ind", left=styles.INDENT * TWIPS)
         self._write(paragraph, text)
         return paragraph
 

@@ -16,6 +16,7 @@ from hfsweep.report.document import Style
 SHORT_SIDE, LONG_SIDE, MARGIN = 595, 842, 56
 TEXT_WIDTH, SIDEWAYS_WIDTH = SHORT_SIDE - 2 * MARGIN, LONG_SIDE - 2 * MARGIN
 TABLE_SIZES, CELL_PADDING = {"Table": 8, "Small Table": 7}, 3
+INDENT = 8
 TWIPS = 20  # to a point
 INK, GREY, BLUE, ORANGE = "1C2128", "59626D", "005A8F", "A34500"
 FONT, CODE_FONT = "Arial", "Courier New"
@@ -64,6 +65,7 @@ SPANS: dict[Style, str] = {
     "code": "Code",
     "quiet": "Quiet",
     "below": "Quiet",
+    "indented": "",
     "unchecked": "Quiet",
     "yes": "Holds",
     "no": "Alarm",

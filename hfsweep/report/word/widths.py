@@ -50,7 +50,10 @@ def pieces(table: Table) -> list[Piece]:
 
 def _needs(heading: str, cells: list[Cell]) -> tuple[float, float]:
     """The least width at which a column reads well, and the width at which no cell wraps."""
-    words, lines = [_width([Span(word, "strong")]) for word in heading.split()], [0.0]
+    words, lines = (
+        [_width([Span(word, "strong")]) for word in heading.split()],
+        [_width([Span(heading, "strong")]) / 2],
+    )
     for cell in cells:
         parts = spans(cell)
         lines += [_width(s for s in parts if (s.style == "below") == below) for below in (False, True)]
@@ -64,7 +67,10 @@ def _needs(heading: str, cells: list[Cell]) -> tuple[float, float]:
 
 
 def _width(text: Iterable[Span]) -> float:
-    return sum(_letter(letter, is_bold(SPANS[span.style])) for span in text for letter in span.text)
+    return sum(
+        (span.style == "indented") + sum(_letter(letter, is_bold(SPANS[span.style])) for letter in span.text)
+        for span in text
+    )
 
 
 @cache
