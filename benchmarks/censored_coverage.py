@@ -1,7 +1,7 @@
-"""How often the 95% intervals cover a known truth when patients are censored. docs/statistics.md has the results.
+"""How often the 95% intervals cover a known truth when patients are censored. See docs/statistics.md.
 
-The truth is what the procedure's models score on fresh patients who are all followed to the horizon. Harrell's C
-depends on the censoring, so its truth is from fresh patients who are censored like the study's.
+The truth is what the procedure's models score on fresh patients who are all followed to the horizon.
+Harrell's C depends on the censoring, so its truth is from fresh patients who are censored like the study's.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """A tuned sweep of Cox, a forest and boosting on SUPPORT2, against the careful scikit-survival script.
 
 Usage: python benchmarks/survival_speed.py SUPPORT2.csv --keep DIR
-The script's result is kept in DIR. Its time is its tasks' CPU time divided by the cores, as if none ever idled.
+The script's result is kept in DIR. Its time is its tasks' CPU time divided by the cores, as if none idled.
 """
 
 import argparse
@@ -68,9 +68,7 @@ def main() -> None:
     table = theirs.groupby("kind").agg({"c_index": "mean", "cpu_seconds": "sum"}).add_prefix("script ")
     table[["c_index", "seconds"]] = results.loc[table.index.map(OURS), ["c_index", "seconds"]].to_numpy()
     print(table.round(4))
-    print(
-        f"script {seconds:.0f} s, hfsweep {ours['seconds']:.1f} s: {seconds / ours['seconds']:.1f} times as fast"
-    )
+    print(f"script {seconds:.0f} s, hfsweep {ours['seconds']:.1f} s: {seconds / ours['seconds']:.1f} times")
 
 
 if __name__ == "__main__":

@@ -238,7 +238,9 @@ LEARNERS = {
         "catboost:CatBoostRegressor",
         Cost(0.16, 0.3),
         CATBOOST_SPACE,
-        CATBOOST_DEFAULTS | {"loss_function": "Cox", "iterations": 200, "learning_rate": 0.05, "depth": 3},
+        # Its Cox loss gave risks nearly twice as far from the truth on 2,000 simulated patients.
+        CATBOOST_DEFAULTS
+        | {"loss_function": "SurvivalAft", "iterations": 200, "learning_rate": 0.05, "depth": 3},
         size=("iterations", 200),
         synonyms=boosters.catboost_names,
         needs=boosters.catboost_needs,

@@ -90,6 +90,7 @@ class Candidates:
         }
         code = [code for _, code in described]
         made_up = protocol["resample"] if "resample_before_split" in recipe.leaks else None
+        made_up = [made_up, "repeated"] if "repeated_rows" in recipe.leaks else made_up
         columns = {
             "candidate_id": digest(dataset.name, dataset.data_id, settings, code),
             "dataset": dataset.name,

@@ -71,7 +71,9 @@ def test_the_metrics_equal_scikit_survivals():
     )
     assert found["roc_auc"] == pytest.approx(cumulative_dynamic_auc(y, y, risk, [HORIZON])[0][0])
     assert found["brier"] == pytest.approx(brier_score(y, y, 1 - risk, [HORIZON])[1][0])
-    assert found["c_index"] == pytest.approx(concordance_index_censored(y["event"], time, risk)[0])
+    assert found["c_index"] == pytest.approx(
+        concordance_index_censored(y["event"], time, risk, tied_tol=0)[0]
+    )
 
 
 @pytest.fixture(scope="module")

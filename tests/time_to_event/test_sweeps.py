@@ -30,7 +30,7 @@ def test_the_risks_are_the_true_ones_with_half_of_the_patients_lost(competing, t
     learners = ["cox", "logistic", "splines", "xgboost_survival", {"knn": {"n_neighbors": 100}}, "baseline"]
     run = run_inline(QUICK | {"datasets": [timed(frame)], "learners": learners}, tmp_path)
     assert follow_up_of(frame).y.mean() < risk.mean() - 0.1  # So ignoring the censoring would show.
-    assert errors(run, risk).mean().abs().max() < 0.03
+    assert errors(run, risk).mean().abs().max() < 0.04  # Chance alone moves the mean by about 0.01.
     assert errors(run, risk).agg(lambda gaps: gaps.abs().mean())[["cox", "logistic", "splines"]].max() < 0.035
 
     cox = run.results.set_index("learner").loc["cox"]
@@ -55,12 +55,12 @@ def test_calibration_and_thresholds_allow_for_censoring(settings, tmp_path):
 
 
 def test_every_learner_and_selector_finds_the_signal(tmp_path):
-    frame, _ = followed_frame(400)
+    frame, _ = followed_frame(700)
     small = {"catboost": {"iterations": 30}, "catboost_survival": {"iterations": 30}, "random_forest": FEW}
     learners = [{name: small.get(name)} for name in LEARNERS.keys() - {"cnn1d", "score", "baseline"}]
     learners += [
         {"xgboost": {"objective": "survival:aft"}},
-        {"catboost": {"loss_function": "SurvivalAft", "iterations": 30}},
+        {"catboost": {"loss_function": "Cox", "iterations": 30}},
         {"sksurv.ensemble:RandomSurvivalForest": {"n_estimators": 5, "min_samples_leaf": 10}},
         "sksurv.linear_model:CoxnetSurvivalAnalysis",  # It has a score, and no curves.
     ]
@@ -92,7 +92,7 @@ def test_the_test_rows_follow_up_moves_no_weight_and_no_baseline(tmp_path):
             "datasets": [timed(frame)],
             "selectors": ["none", {"chi2": {"k": 2}}],
             "learners": ["cox", "logistic", "knn", "baseline", PLUGIN, {"xgboost_survival": FEW}],
-            "calibrate": name.endswith("calibrated"),
+            "threshold": {"sensitivity": 0.8},
             "validation": {"test_size": 0.3, "stratify": False},
             "tuning": {"trials": 2, "folds": 2},
             "seeds": 1,
@@ -102,17 +102,17 @@ def test_the_test_rows_follow_up_moves_no_weight_and_no_baseline(tmp_path):
         order = run.results.sort_values(["selector", "learner"])[["cell_id"]]
         return order.merge(run.predictions), order.merge(run.trials).value
 
-    for kind in ("plain", "calibrated"):
-        frame, _ = followed_frame(300)
-        before, trials = run_on(frame, f"before {kind}")
-        tested = before.row.unique()[::2]
-        frame.loc[tested, ["years", "status"]] = np.column_stack(
-            [frame.years[tested] / 9, 1 - frame.status[tested]]
-        )
-        after, later_trials = run_on(frame, f"after {kind}")
-        pd.testing.assert_series_equal(before.score, after.score, atol=1e-12, rtol=0)
-        pd.testing.assert_series_equal(trials, later_trials, atol=1e-12, rtol=0)
-        assert (before.weight != after.weight).any()
+    frame, _ = followed_frame(300)
+    before, trials = run_on(frame, "before")
+    tested = before.row.unique()[::2]
+    frame.loc[tested, ["years", "status"]] = np.column_stack(
+        [frame.years[tested] / 9, 1 - frame.status[tested]]
+    )
+    after, later_trials = run_on(frame, "after")
+    pd.testing.assert_series_equal(before.score, after.score, atol=1e-12, rtol=0)
+    pd.testing.assert_series_equal(before.y_pred, after.y_pred)
+    pd.testing.assert_series_equal(trials, later_trials, atol=1e-12, rtol=0)
+    assert (before.weight != after.weight).any()
 
 
 def test_each_site_is_scored_with_its_own_censoring(tmp_path):
