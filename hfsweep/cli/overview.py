@@ -40,6 +40,8 @@ def print_plan(plan: "Plan", finished: set[str], location: str, console: Console
         f"\n{plan.name}: {len(cells):,} cells, {cells.done.sum():,} done in {location}, "
         f"{(~cells.done).sum():,} to compute with at most {cells.fits[~cells.done].sum():,} fits."
     )
+    if any(candidate.splitter.has_fixed_splits for candidate in plan.candidates):
+        console.print("`by` and `forward` give every seed the same splits, so only the first seed is run.")
     seeds = cells[~cells.done].drop_duplicates("cell_id").candidate_id.value_counts()
     if waiting := [(each, int(seeds[each.id])) for each in plan.candidates if each.id in seeds]:
         _print_estimate(waiting, console)
@@ -70,6 +72,7 @@ def _rough(value: float) -> float:
 
 def print_starter(starter: "Starter", console: Console) -> None:
     from hfsweep.cli.cards import plain, print_cards
+    from hfsweep.data.guards.questions import offer_text
 
     print_cards([starter.card], console)
     if starter.doubted:
@@ -77,6 +80,11 @@ def print_starter(starter: "Starter", console: Console) -> None:
         for finding in starter.doubted:
             console.print(plain(f"  {finding['text']}"))
         console.print("If one is known beforehand, move it from `outcome_columns` to `use` in the sweep.")
+    if offer := starter.offer:
+        options = shlex.join([f"--time={offer['time']}", f"--horizon={offer['horizon']:.12g}"])
+        console.print(
+            plain(f"{offer_text(offer)} The sweep has the lines for it; or use `init` with {options}")
+        )
     out = str(starter.path)
     command = shlex.join(["hfsweep", "run", f"./{out}" if out.startswith("-") else out])
     console.print(plain(f"Wrote {out}. Read it, then: {command}"), soft_wrap=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from hfsweep.arrays import Codes, Floats
 from hfsweep.data.reading.table import TextColumn
 from hfsweep.data.subgroups import Series, band_labels, levels
+from hfsweep.outcomes.observed import COMPETING, FollowUp
 from hfsweep.spec.dataset import Value
 
 SMALLEST_COUNT = 10
@@ -96,6 +97,28 @@ def _pool_bands(values: Floats, y: Codes) -> tuple[list[str], Codes]:
             kept.append(edge)
             passed.append(count)
     return band_labels(kept) if kept else [], np.diff([*passed, total], axis=0)
+
+
+def describe_follow_up(follow_up: FollowUp) -> dict[str, Any]:
+    """What had become of the rows by the horizon. A count of 1 to 9 is null, and so is what would give it."""
+    early = follow_up.time <= follow_up.horizon
+    counts = {
+        "censored": int((~follow_up.is_known).sum()),
+        "competing_events": int((early & (follow_up.event == COMPETING)).sum()),
+    }
+    counts["event_free"] = len(early) - int(follow_up.y.sum()) - sum(counts.values())
+    hidden = {name for name, count in counts.items() if 0 < count < SMALLEST_COUNT}
+    if len(hidden) == 1:
+        hidden.add(next((name for name in reversed(counts) if counts[name] >= SMALLEST_COUNT), ""))
+    times = np.unique(follow_up.time)
+    halved = times[follow_up.still_followed(np.nextafter(times, np.inf)) <= 0.5]
+    return {
+        "horizon": follow_up.horizon,
+        "risk": float(follow_up.risk_by(np.array(follow_up.horizon))),
+        # By the reverse Kaplan-Meier method, and rounded, since it is some patient's time.
+        "median": float(f"{halved[0]:.2g}") if len(halved) else None,
+        **{name: None if name in hidden else count for name, count in counts.items()},
+    }
 
 
 def parameters(columns: list[dict[str, Any]]) -> int:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from hfsweep.data.sample_size import sample_size_text
+
 LISTED = 60
 
 
@@ -14,15 +16,57 @@ def outline(card: dict[str, Any]) -> list[str]:
     positive, negative = (", ".join(card[side][:12]) for side in ("positive", "negative"))
     lines = [
         f"{card['rows']:,} rows of {card['patients']:,} independent patients, and {card['predictors']:,} "
-        f"predictors ({card['events_per_predictor']:g} events per parameter).",
-        f"Positive: {card['target']} = {positive} ({card['positives']:,} rows). Negative: {negative}.",
+        "predictors.",
+        sample_size_text(card),
+        *(
+            [
+                f"Event: {card['target']} = {positive}.{competing_text(card)} {follow_up_text(card)}",
+                fates_text(card),
+            ]
+            if "follow_up" in card
+            else [
+                f"Positive: {card['target']} = {positive} ({card['positives']:,} rows). Negative: {negative}."
+            ]
+        ),
         *(f"Rows left out for {item['reason']}: {item['rows']:,}." for item in card["left_out"]),
         card["repeats"]["text"],
     ]
     if cohort := card.get("external"):
         counts = f"{cohort['rows']:,} labelled rows, {cohort['positives']:,} positive"
         lines.append(f"External cohort: {cohort['source']}, {counts}.")
+        if "follow_up" in cohort:
+            lines[-1] = f"External cohort: {cohort['source']}, {cohort['rows']:,} rows. {fates_text(cohort)}"
     return lines
+
+
+def competing_text(card: dict[str, Any]) -> str:
+    """A sentence to append, or nothing."""
+    labels = card["follow_up"]["competing"]
+    return f" Competing: {', '.join(labels[:12])}." if labels else ""
+
+
+def follow_up_text(card: dict[str, Any]) -> str:
+    about = card["follow_up"]
+    median = "" if about.get("median") is None else f" (median about {about['median']:,.12g})"
+    return f"Follow-up is in {about['column']!r}{median}, and the horizon is {about['horizon']:,.12g}."
+
+
+def fates_text(card: dict[str, Any]) -> str:
+    """What had become of the rows by the horizon, and the risk."""
+    about = card["follow_up"]
+    fates = {
+        "competing_events": "had a competing event",
+        "censored": "had been censored",
+        "event_free": "were still event-free",
+    }
+    parts = [f"{card['positives']:,} had the event"]
+    parts += [f"{about[key]:,} {fate}" for key, fate in fates.items() if about.get(key)]
+    if pooled := [fate for key, fate in fates.items() if about.get(key) is None]:
+        rest = card["rows"] - card["positives"] - sum(about.get(key) or 0 for key in fates)
+        parts.append(f"{rest:,} {' or '.join(pooled)}")
+    method = "Aalen-Johansen" if about["competing"] else "Kaplan-Meier"
+    risk = f"The risk by then is {about['risk']:.1%} ({method})."
+    return f"By the horizon, {', '.join(parts[:-1])} and {parts[-1]}. {risk}"
 
 
 def column_summary(card: dict[str, Any]) -> list[str]:

@@ -14,8 +14,11 @@ from hfsweep.data.catalogue.filled import filled_cells
 from hfsweep.data.dataset import Dataset
 from hfsweep.data.findings import Finding
 from hfsweep.data.guards.copies import copies_across, find_copies
+from hfsweep.data.guards.horizon import check_horizon, in_other_units
 from hfsweep.data.guards.overlap import shared_identifiers
 from hfsweep.data.guards.patients import same_patient
+from hfsweep.data.guards.start_stop import refuse_intervals
+from hfsweep.data.guards.status import piled_at_the_end
 from hfsweep.data.guards.units import other_units, scales_of
 from hfsweep.data.guards.unusable import names_a_person
 from hfsweep.data.reading import spelling
@@ -27,6 +30,7 @@ from hfsweep.data.reading.rows import Rows, filtered, labelled
 from hfsweep.data.reading.table import TextColumn, TextTable
 from hfsweep.data.reading.value_labels import conformed
 from hfsweep.errors import InputError, unknown
+from hfsweep.outcomes.observed import FEWEST_AT_HORIZON
 from hfsweep.spec.dataset import Cohort, DatasetSpec, Group, Layout
 from hfsweep.spec.paths import located
 
@@ -49,9 +53,10 @@ def read_external(
     cohort, features = spec.cohort, dataset.features()
     assert cohort
     known = source.take(np.isin(np.arange(len(source)), dataset.rows))
+    timed = (spec.time, spec.target) if timing else ()
     same_units = known.namesakes(cohort.same_units)
     for name in cohort.same_units:
-        if same_units.get(name) not in dataset.values:
+        if name not in same_units or same_units[name] not in (*dataset.values, *dataset.scores, *timed):
             raise InputError(unknown("predictor", name, features), "same_units")
     rows = _rows(dataset, source, spec, cohort, folder)
     external = _as_dataset(rows, dataset, timing, spec)
@@ -78,9 +83,24 @@ def read_external(
             Finding("external_overlap", name or None, f"{found.sum():,} of its {len(found):,} rows {how}.")
             for name, how, found in shared
         ]
-    units = other_units(external.values, scales_of(features), same_units.values())
+    ours, theirs = features.join(dataset.scores), external.values.join(external.scores)
+    units = other_units(theirs, scales_of(ours), same_units.values())
+    if external.follow_up and dataset.follow_up and spec.time:
+        refuse_intervals(rows.table, external.follow_up, external.patients, spec)
+        doubt = in_other_units(external.follow_up, dataset.follow_up, spec.time)
+        if doubt and spec.time not in same_units.values():
+            units[spec.time] = doubt
+        else:
+            check_horizon(external.follow_up, spec.time, rows.table.source, FEWEST_AT_HORIZON)
+        sign = piled_at_the_end(external.follow_up)
+        if sign and not piled_at_the_end(dataset.follow_up) and spec.target not in same_units.values():
+            units[dataset.outcome.target] = (
+                f"{spec.target!r} may mark the censored, and not the events. {sign}"
+            )
     findings += [Finding("external_units", name, text) for name, text in units.items()]
-    return external, findings + _mismatches(external.values.drop(columns=list(units)), features)
+    return external, findings + _mismatches(
+        external.values.drop(columns=list(units), errors="ignore"), features
+    )
 
 
 def _rows(dataset: Dataset, source: TextTable, spec: DatasetSpec, cohort: Cohort, folder: Path) -> Rows:
@@ -106,6 +126,8 @@ def _rows(dataset: Dataset, source: TextTable, spec: DatasetSpec, cohort: Cohort
         same_file = (table.layout.member, table.layout.sheet) == (source.layout.member, source.layout.sheet)
     is_taken = np.isin(table.lines, source.lines[dataset.rows]) & same_file
     needed = [*dataset.features(), *dataset.scores, target, *filter(None, [spec.time])]
+    if spec.time and table.layout.header is not False and not table.namesakes([spec.time]):
+        raise InputError(f"{table.source} lacks {spec.time!r}: how long each patient was followed.")
     table = with_columns(table, needed, dataset.unnamed, target, source.columns)
     for name in table.columns.keys() & set(dataset.identifiers):
         table = conformed(table, name, source[name].codebook)

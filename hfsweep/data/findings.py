@@ -16,6 +16,7 @@ FindingName = Literal[
     "spellings",
     "many_categories",
     "several_negatives",
+    "uneven_censoring",
     "layout",
     "external_overlap",
     "external_units",

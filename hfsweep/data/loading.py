@@ -18,12 +18,16 @@ from hfsweep.data.dataset import Dataset
 from hfsweep.data.external import read_external
 from hfsweep.data.findings import Finding
 from hfsweep.data.guards import checks
+from hfsweep.data.guards.censoring import uneven_censoring
 from hfsweep.data.guards.copies import find_copies
+from hfsweep.data.guards.horizon import check_horizon, sensible_horizon
 from hfsweep.data.guards.known_file import known_file
-from hfsweep.data.guards.later import later_columns
+from hfsweep.data.guards.later import follow_up_column, later_columns
 from hfsweep.data.guards.oversampled import oversampling
 from hfsweep.data.guards.patients import same_patient
 from hfsweep.data.guards.roles import Roles, assign_roles, is_listed, with_group, with_only_the_listed
+from hfsweep.data.guards.start_stop import refuse_intervals
+from hfsweep.data.guards.status import refuse_inverted
 from hfsweep.data.reading.columns import Column, check_categories, infer, read_columns
 from hfsweep.data.reading.follow_up import Timing
 from hfsweep.data.reading.labels import find_outcome, several_negatives
@@ -33,6 +37,7 @@ from hfsweep.data.reading.table import TextTable
 from hfsweep.data.reading.value_labels import partly_labelled, with_labels
 from hfsweep.errors import InputError, Problems, hinted
 from hfsweep.outcomes import Binary
+from hfsweep.outcomes.observed import FollowUp
 from hfsweep.spec.dataset import DatasetSpec, Layout
 from hfsweep.spec.grid import under
 
@@ -99,16 +104,24 @@ def load(spec: DatasetSpec, folder: Path, keep: Sequence[str] = ()) -> Dataset:
         unnamed=list(table.columns) if isinstance(spec.header, list) or table.layout.header is False else [],
         layout=table.layout,
     )
+    if timing and follow_up:
+        refuse_intervals(rows.table, follow_up, dataset.patients, spec)
+        if not spec.censored:
+            refuse_inverted(outcome, timing.competing, follow_up, table.source)
+        check_horizon(follow_up, timing.column.name, table.source)
     record = dataset.features().join(values[list(unlisted)])
     dataset = _with_copies(dataset, record, spec)
-    findings = [*table.findings, *several_negatives(outcome), *roles.findings]
+    findings = [*table.findings, *([] if timing else several_negatives(outcome)), *roles.findings]
     findings += [found for name, found in constants.items() if is_listed(name, spec)]
     if not spec.built_in:
         later = [own_names[name] for name in entry.settings.get("outcome_columns", ())] if entry else []
-        findings += _check_predictors(dataset, record, rows.table, spec, later)
+        findings += _check_predictors(dataset, record, rows, spec, later)
+    asked = [str(found.column) for found in findings if found.name == "gives_label_away"]
+    if follow_up:
+        findings += uneven_censoring(dataset.features().drop(columns=asked), follow_up, dataset.groups())
     about = _card(dataset, rows, roles, spec, entry)
     about |= {"file_rows": len(table), "settings": settings}
-    about |= {"follow_up": timing.describe(follow_up)} if timing and follow_up else {}
+    about |= {"follow_up": timing.describe(follow_up)} if timing and follow_up else _offer(dataset, asked)
     cohort = None
     if spec.cohort:
         hint = "For a cohort, write `external: {{path: ..., {}}}`."
@@ -179,15 +192,15 @@ def _column(table: TextTable, name: str, spec: DatasetSpec) -> Column:
 
 
 def _check_predictors(
-    dataset: Dataset, record: pd.DataFrame, table: TextTable, spec: DatasetSpec, known_later: list[str]
+    dataset: Dataset, record: pd.DataFrame, rows: Rows, spec: DatasetSpec, known_later: list[str]
 ) -> list[Finding]:
-    features, findings = dataset.features(), list[Finding]()
+    features, findings, table = dataset.features(), list[Finding](), rows.table
     for name, column in dataset.columns.items():
         values = dataset.scores if name in dataset.scores else dataset.values
         findings += checks.check_values(column, table[name], values[name])
         findings += [] if name in spec.numeric else partly_labelled(name, table[name])
     copies = dataset.copies if dataset.patients is None else None
-    if evidence := oversampling(record, dataset.y, copies):
+    if evidence := oversampling(record, rows.y, copies):
         findings.append(Finding("oversampled", None, evidence))
     asked = {
         name: f"This file is a public data set in which {name!r} is known only after the outcome."
@@ -195,8 +208,19 @@ def _check_predictors(
         if name in features and name not in spec.use
     }
     # Made-up rows put patterns into the columns that say nothing of when these are known.
-    asked |= {} if evidence else later_columns(features, dataset.y, spec.use, dataset.groups())
+    asked |= (
+        {} if evidence else later_columns(features, dataset.y, spec.use, dataset.groups(), dataset.follow_up)
+    )
     return findings + [Finding("gives_label_away", name, text) for name, text in asked.items()]
+
+
+def _offer(dataset: Dataset, asked: list[str]) -> dict[str, Any]:
+    """The keys that would make a follow-up of a column that is asked about."""
+    if asked and (name := follow_up_column(dataset.values[asked], dataset.y, dataset.groups())):
+        time = dataset.values[name].to_numpy()
+        if horizon := sensible_horizon(FollowUp(time[time >= 0], dataset.y[time >= 0], 0)):
+            return {"offer": {"time": name, "horizon": horizon}}
+    return {}
 
 
 def _card(
@@ -216,7 +240,7 @@ def _card(
         "source": rows.table.source,
         "credit": entry.credit if entry else "",
         "licence": entry.licence if entry else "",
-        "traps": entry.traps if entry else [],
+        "traps": ((spec.time and entry.traps_with_time) or entry.traps) if entry else [],
         "target": spec.target,
         "target_label": rows.table[dataset.outcome.target].codebook.title or None,
         "positive": list(dataset.outcome.positive.values()),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hfsweep.data import Dataset, load
 from hfsweep.data.describe import column_summary, outline, printable
-from hfsweep.data.guards.questions import as_yaml, found, questions
+from hfsweep.data.guards.questions import as_yaml, found, offer_lines, questions
 from hfsweep.errors import InputError, hinted
 from hfsweep.plan.feasibility import check_splits
 from hfsweep.spec.dataset import DatasetSpec, Layout, stem
@@ -19,18 +19,19 @@ LARGE = 20_000  # rows, from which one seed is precise enough and a forest is sl
 WIDE = 10  # predictors, from which a selector is worth a look
 FOLDS = 5
 OPTIONS = ["positive", "predictors", "drop", "use", "categorical", "numeric", "missing", *Layout.model_fields]
+OPTIONS += ["time", "horizon", "competing", "censored", "scores"]
 
 GRID = """\
 selectors:
   - none
 {selector}
 learners:               # `hfsweep list` shows the others
-  - logistic
+{first}  - logistic
 {forest}
   - lightgbm
 
 seeds: {seeds}                # each seed is another shuffle of the rows
-validation: {{folds: {folds}}}  # or {{by: COLUMN}}, to hold out one site at a time
+validation: {{folds: {folds}}}  # or {{by: SITE}} for one site at a time, or {{forward: DATE}}
 tuning: {tuning}
 # threshold: {{sensitivity: 0.9}}   # choose the cut-off that finds 90% of the events
 # calibrate: sigmoid
@@ -42,6 +43,8 @@ class Starter(NamedTuple):
     card: dict[str, Any]
     doubted: list[dict[str, Any]]
     """The findings about the columns that were left out as possibly later."""
+    offer: dict[str, Any] | None
+    """`time` and `horizon`, if one of those looks like the length of follow-up."""
 
 
 def write_starter(
@@ -54,26 +57,29 @@ def write_starter(
         raise InputError(f"{out} exists already. Remove it, or name another file with --out.")
     given = {"name": name, "path": str(file), "target": target, "positive": positive or None} | settings
     with hinted(OPTIONS, "With `init`, use {}."):
-        spec, dataset, doubted = _understand(given)
-    keys = "\n    ".join(_keys(dataset, spec, _path_from(out, file)))
+        spec, dataset, doubted, offer = _understand(given)
+    keys = "\n    ".join(_keys(dataset, spec, _path_from(out, file), offer))
     text = f"{_header(dataset, doubted)}datasets:\n  - {keys}\n\n{_grid(dataset)}"
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as stream:
         stream.write(text)
-    return Starter(out, dataset.card, doubted)
+    return Starter(out, dataset.card, doubted, offer)
 
 
-def _understand(given: dict[str, Any]) -> tuple[DatasetSpec, Dataset, list[dict[str, Any]]]:
+def _understand(
+    given: dict[str, Any],
+) -> tuple[DatasetSpec, Dataset, list[dict[str, Any]], dict[str, Any] | None]:
     """A column that may come after the outcome stays out until the user has judged it."""
     spec, doubted = Source(given).parse(DatasetSpec), []
     dataset = load(spec, Path())
+    offer = dataset.card.get("offer")
     while 0 < len(later := found(dataset.card, "gives_label_away")) < dataset.card["predictors"]:
         doubted += later
         spec = spec.but(outcome_columns=[finding["column"] for finding in doubted])
         dataset = load(spec, Path())
     if asked := list(questions(dataset.card, spec, ())):
         raise InputError("\n\n".join(asked), keys=["drop", "use"] if later else [])
-    return spec, dataset, doubted
+    return spec, dataset, doubted, offer
 
 
 def _path_from(sweep: Path, file: Path) -> str:
@@ -94,11 +100,12 @@ def _header(dataset: Dataset, doubted: list[dict[str, Any]]) -> str:
     return "\n".join(comments) + f"\n\nname: {as_yaml(dataset.name)}\n"
 
 
-def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
+def _keys(dataset: Dataset, spec: DatasetSpec, path: str, offer: dict[str, Any] | None) -> Iterator[str]:
     positive = dataset.card["positive"]
     keys = {"name": dataset.name, "path": path, "target": None} | spec.settings()
     keys["target"] = dataset.card["target"]
     keys["positive"] = positive[0] if len(positive) == 1 else positive
+    keys |= {"horizon": int(spec.horizon)} if spec.horizon and spec.horizon.is_integer() else {}
     marks = {column.decimal for column in dataset.columns.values()} - {None}
     layout = dataset.layout.but(decimal=marks.pop() if len(marks) == 1 else None)
     keys |= layout.model_dump(include=set(Layout.model_fields), exclude_none=True)
@@ -109,6 +116,10 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
         keys["group"] = group.model_dump() if group.pattern else group.column
     remarks = {
         "positive": "the event",
+        "time": "how long each patient was followed",
+        "horizon": "the risk is predicted by this time, in the same units",
+        "competing": "prevents the event",
+        "scores": "compared with the models, and no predictors",
         "header": "the line of the column names",
         "id": "kept in rows.parquet, so that you can look a row up",
         "group": "rows that share it stay on one side of every split",
@@ -116,6 +127,9 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
     }
     for key, value in keys.items():
         yield f"{key}: {as_yaml(value)}" + (f"  # {remarks[key]}" if key in remarks else "")
+    if offer:
+        yield "# If this is how long each patient was followed, use these two lines, and add the learner cox:"
+        yield from (f"# {line}" for line in offer_lines(offer))
     optional = {
         "drop": "[COLUMN]             # no predictors",
         "predictors": "[COLUMN]       # use only these",
@@ -123,6 +137,7 @@ def _keys(dataset: Dataset, spec: DatasetSpec, path: str) -> Iterator[str]:
         "categorical": "[COLUMN]      # numbers that are codes",
         "missing": "{COLUMN: [-9]}    # codes for unknown",
         "use": "[COLUMN]              # overrule a finding",
+        "scores": "[COLUMN]           # an existing score to compare with",
         "external": "other.csv        # score the winner once on another cohort",
     }
     yield from (f"# {key}: {example}" for key, example in optional.items() if key not in keys)
@@ -139,6 +154,7 @@ def _grid(dataset: Dataset) -> str:
     selector = f"- chi2: {{k: {min(20, max(1, predictors // 2))}}}"
     folds, tuned = _feasible(dataset)
     return GRID.format(
+        first="  - cox\n" if dataset.follow_up else "",
         selector=f"  {selector}" if predictors >= WIDE and not large else f"  # {selector}",
         forest="  # - random_forest" if large else "  - random_forest",
         seeds=1 if large else 3,

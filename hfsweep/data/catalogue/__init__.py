@@ -31,6 +31,8 @@ class BuiltIn:
     download: Download | None = None
     repair: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
     filled_from_label: bool = False
+    traps_with_time: list[str] | None = None
+    """In place of `traps`, where the data set has `time`."""
 
     def path(self) -> Path:
         return self.download.fetch(self.file) if self.download else BUNDLED / self.file
@@ -126,8 +128,10 @@ CATALOGUE = {
             "needed, and alone gives an AUC of 0.84. It is left out unless the leak `outcome_columns` "
             "is open.",
             "The file is sorted by `time`.",
-            "The outcome ignores censoring: a patient who left the study early counts as a survivor.",
+            "The outcome ignores censoring: a patient who left the study early counts as a survivor. "
+            "To allow for it, write `{name: heart_failure, time: time, horizon: 180}`.",
         ],
+        traps_with_time=["The file is sorted by `time`."],
         signature=(299, {"creatinine_phosphokinase": 173_970, "time": 38_948}),
         download=Download(
             "https://raw.githubusercontent.com/wwu-mmll/photonai/494eb768d7725b4fcb059081a0cf4b2e8e138a3f"

@@ -44,6 +44,8 @@ def questions(card: Card, spec: DatasetSpec, leaks: Sequence[str]) -> Iterator[s
             f"outcome_columns: {as_yaml([*spec.outcome_columns, *columns])}  # known afterwards: left out",
             f"use: {as_yaml([*spec.use, *columns])}  # known beforehand: a predictor",
         )
+    if offer := card.get("offer"):
+        yield _paragraph(offer_text(offer), [], "Add these lines under the data set:", *offer_lines(offer))
     if not spec.cohort:
         return
     cohort = spec.cohort.model_dump(exclude_unset=True)
@@ -72,6 +74,20 @@ def questions(card: Card, spec: DatasetSpec, leaks: Sequence[str]) -> Iterator[s
             * bool(answers),
             *(f"external: {as_yaml(keys | same)}{why}" for why, keys in answers.items()),
         )
+
+
+def offer_text(offer: Mapping[str, Any]) -> str:
+    return (
+        f"Is {offer['time']!r} how long each patient was followed, until the event or the last contact? Then "
+        "predict the risk by a fixed time, which allows for those who left early."
+    )
+
+
+def offer_lines(offer: Mapping[str, Any]) -> list[str]:
+    return [
+        f"time: {as_yaml(offer['time'])}",
+        f"horizon: {offer['horizon']:.12g}  # in its units; choose the time that matters",
+    ]
 
 
 def _without_overlap(cohort: dict[str, Any], shared: list[dict[str, Any]], enough: bool) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hfsweep.arrays import Floats
 from hfsweep.data.findings import Finding
+from hfsweep.data.guards.status import refuse_undeclared
 from hfsweep.data.reading import limits, spelling, value_labels
 from hfsweep.data.reading.table import Codebook, TextTable, shown
 from hfsweep.errors import InputError
@@ -95,13 +96,22 @@ def find_outcome(table: TextTable, spec: DatasetSpec) -> tuple[Binary, Binary]:
     if spec.positive is not None:
         if len(set(chosen)) in (0, len(spelled)):
             raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
+    elif spec.censored and len(left := [label for label in spelled if label not in key_of]) == 1:
+        chosen = left
     elif not (chosen := [label for label in _plain(others, cells.codebook) if label not in key_of]):
         advice = _advice([spelled[label] for label in others or commonest])
         if len(counts) > 2:
             rarest = table.cite(target, np.array(labels) == commonest[-1])
             advice += f" A label that means unknown goes under `missing`. The rarest: {rarest}."
         keys = ["positive", "missing"] if len(counts) > 2 else ["positive"]
+        if spec.time and len(others) > 2:
+            advice += " An event that prevents the outcome, such as another death, goes under `competing`."
+            keys.append("competing")
         raise InputError(f"{has}{len(counts):,} labels: {listed}. {advice}", "target", keys=keys)
+    if spec.time:
+        undeclared = [spelled[label] for label in commonest if label not in (*chosen, *key_of)]
+        censored = [spelled[label] for label in key_of if key_of[label] == "censored"]
+        refuse_undeclared(target, undeclared, censored, list(spec.competing), table.source)
     return _against_the_rest(target, chosen, spelled), _against_the_rest(target, competing, spelled)
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.data.card import parameters
+from hfsweep.data.describe import competing_text, fates_text, follow_up_text
+from hfsweep.data.sample_size import sample_size_text
 from hfsweep.report.document import Block, Bullets, Facts, Figure, Folded, Paragraph, Span, Table, Text
 from hfsweep.report.figures.grids import distributions, heat_map
 from hfsweep.report.privacy import without_folders
@@ -14,7 +15,6 @@ from hfsweep.report.wording import capital, counted, decimal, listed, number, se
 
 # Beyond these, a chart of every column is too dense to read.
 CORRELATED_COLUMNS, LABELLED_COLUMNS, DRAWN_COLUMNS = 30, 16, 24
-FEW_EVENTS = 10
 QUOTED_NAME = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
 
 
@@ -42,8 +42,7 @@ def _with_code(caution: str) -> Text:
 
 
 def _facts(card: dict[str, Any]) -> dict[str, Text]:
-    rows, positives, estimated = card["rows"], card["positives"], parameters(card["columns"])
-    events = min(positives, rows - positives) / estimated
+    rows = card["rows"]
     gaps = sorted((column for column in card["columns"] if column["missing"]), key=lambda c: -c["missing"])
     return {
         "Source": without_folders(card["source"] or ""),
@@ -52,14 +51,25 @@ def _facts(card: dict[str, Any]) -> dict[str, Text]:
         # A row filter may list patients by number. "Rows" names its columns.
         "Read with": setting({key: value for key, value in card["settings"].items() if key != "where"}),
         "Rows": f"{rows:,} used of {card['file_rows']:,}." + left_out_text(card),
-        "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
-        f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}.",
+        **_outcome(card),
         "Independent patients": f"{card['patients']:,}" if "patients" in card else "",
-        "Events per parameter": f"{decimal(events, '.1f')}, with {counted(estimated, 'parameter')} for "
-        f"{counted(card['predictors'], 'predictor')}."
-        + (f" Below {FEW_EVENTS}, models tend to be unstable." if events < FEW_EVENTS else ""),
+        "Sample size": f"{counted(card['predictors'], 'predictor')}. {sample_size_text(card)}",
         "Missing values": listed((f"{gap['name']} ({gap['missing']:,})" for gap in gaps), 8) or "None",
         "Repeated rows": capital(card["repeats"]["text"]) or "None",
+    }
+
+
+def _outcome(card: dict[str, Any]) -> dict[str, Text]:
+    rows, positives, cohort = card["rows"], card["positives"], card.get("external")
+    if "follow_up" not in card:
+        return {
+            "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
+            f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}."
+        }
+    return {
+        "Event": f"{outcome_text(card, 'positive')}.{competing_text(card)}",
+        "Follow-up": f"{follow_up_text(card)} {fates_text(card)}",
+        "External cohort": f"{follow_up_text(cohort)} {fates_text(cohort)}" if cohort else "",
     }
 
 
@@ -95,7 +105,9 @@ def _columns(card: dict[str, Any]) -> Table:
 def _charts(card: dict[str, Any], stem: str) -> list[Block]:
     charts: list[Block] = []
     if columns := [column for column in card["columns"] if column["distribution"]]:
-        sides = (f"{capital(side)}: {outcome_text(card, side)}" for side in ("negative", "positive"))
+        sides = [f"{capital(side)}: {outcome_text(card, side)}" for side in ("negative", "positive")]
+        if "follow_up" in card:
+            sides = ["No event seen by the horizon", "Event by the horizon"]
         caption = "The share of each class in each band. Where the two bars differ, the column tells the "
         caption += "classes apart." + _first(DRAWN_COLUMNS, len(columns))
         chart = distributions(columns[:DRAWN_COLUMNS], *sides)
