@@ -33,35 +33,27 @@ def highest_r2(share: float, is_timed: bool) -> float:
     return -math.expm1(2 * (share * math.log(share) + rest))
 
 
-def r2_from_auc(auc: float, share: float) -> float:
-    """The Cox-Snell R² of a logistic model whose log odds are normal in each class."""
+def r2_from_auc(auc: float, share: float, risk: float | None = None) -> float:
+    """The Cox-Snell R² of a logistic model whose log odds are normal in each class.
+
+    Censoring takes as much from its likelihood as it hides of the events.
+    """
     from scipy.special import ndtri
 
+    risk = min(risk or share, 1 - 1e-6)
     gap, (z, weights) = math.sqrt(2) * ndtri(auc), np.polynomial.hermite_e.hermegauss(40)
-    loss = sum(
-        own * np.average(np.logaddexp(0, math.log((1 - own) / own) - gap * (z + gap / 2)), weights=weights)
-        for own in (share, 1 - share)
-    )
-    return float(1 - (1 - highest_r2(share, False)) * math.exp(2 * loss))
+    gain = 0.0
+    for own in (risk, 1 - risk):
+        losses = np.logaddexp(0, math.log((1 - own) / own) - gap * (z + gap / 2))
+        gain -= own * (math.log(own) + np.average(losses, weights=weights))
+    return -math.expm1(-2 * gain * share / risk)
 
 
-def r2_from_c_index(c_index: float, share: float) -> float:
-    """That of a Cox model, by way of Royston's D."""
-    d = 5.5 * (c_index - 0.5) + 10.26 * (c_index - 0.5) ** 3
-    return -math.expm1(-share * math.log1p(math.pi / 8 * d**2))
-
-
-def needed(card: dict[str, Any], discrimination: float | None = None) -> tuple[int, float]:
-    """The patients that a data set needs, and the R² that this assumes.
-
-    `discrimination` is a held-out AUC, or C-index for a timed outcome, above 0.5.
-    """
+def needed(card: dict[str, Any], auc: float | None = None) -> tuple[int, float]:
+    """The patients that a data set needs, and the R² that this assumes. A held-out `auc` is above 0.5."""
     share = card["positives"] / card["rows"]
     risk = card["follow_up"]["risk"] if card.get("follow_up") else None
-    if discrimination is None:
-        r2 = ASSUMED * highest_r2(share, risk is not None)
-    else:
-        r2 = (r2_from_auc if risk is None else r2_from_c_index)(min(discrimination, 0.99), share)
+    r2 = r2_from_auc(min(auc, 0.99), share, risk) if auc else ASSUMED * highest_r2(share, risk is not None)
     return minimum(parameters(card["columns"]), share, r2, risk), r2
 
 

@@ -6,7 +6,7 @@ from hfsweep.data.card import parameters
 from hfsweep.data.sample_size import needed
 from hfsweep.report.document import Block, Paragraph
 from hfsweep.report.view import Board, DataSet
-from hfsweep.report.wording import counted, metric_name
+from hfsweep.report.wording import counted
 
 
 class Need(NamedTuple):
@@ -19,13 +19,13 @@ class Need(NamedTuple):
 def need(dataset: DataSet, board: Board) -> Need:
     """A leader that may be no better than guessing says nothing of R², so the card's assumption stands."""
     card, winner = dataset.card, board.winner
-    present, metric = card.get("patients", card["rows"]), "c_index" if card.get("follow_up") else "roc_auc"
+    present = card.get("patients", card["rows"])
     if winner is not None:
-        score, low, _ = board.figure(winner["candidate_id"], metric)
+        score, low, _ = board.figure(winner["candidate_id"], "roc_auc")
         # Luck in the ranking metric is taken out of this one too, where the two share a scale.
         luck = winner["mean"] - winner["corrected"] if board.metric in ("roc_auc", "c_index") else 0
         if low - luck > 0.5:
-            basis = f"goes with the {metric_name(metric)} of {score - luck:.2f} to expect of the leader"
+            basis = f"goes with the ROC AUC of {score - luck:.2f} to expect of the leader"
             return Need(present, *needed(card, score - luck), basis)
     return Need(present, *needed(card), "is the usual guess where no model is known to work")
 
