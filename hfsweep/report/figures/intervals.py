@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,6 +35,8 @@ MARKS: dict[Mark, dict[str, Any]] = {
     "baseline": {"color": GREY, "marker": "x", "markersize": 6, "zorder": 2},
 }
 LINE, PHONE_LINE, TOP, BOTTOM, LABELS = 22, 17, 28, 44, 300
+RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10)  # what lies beyond is drawn at the edge
+CLOSE_RATIOS = (0.4, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 2.5)
 KEY = 12  # the height of the legend and of the columns' headings
 
 
@@ -48,17 +50,30 @@ class Line:
     sets_scale: bool = True  # if not, a value far below the others is written at the edge
 
 
+class Axis(NamedTuple):
+    title: str
+    percent: bool
+    ratios: bool
+
+
 def interval_chart(
-    lines: Sequence[Line], axis: str, legend: dict[Any, str], percent: bool = False, phone: bool = True
+    lines: Sequence[Line],
+    axis: str,
+    legend: dict[Any, str],
+    percent: bool = False,
+    phone: bool = True,
+    ratios: bool = False,
 ) -> Drawing:
+    """`ratios` are drawn on a logarithmic axis, with a line at 1."""
     drawn = {mark for line in lines for mark, values in line.marks.items() if np.isfinite(values).any()}
     legend = {mark: name for mark, name in legend.items() if mark in drawn and drawn != {"leak_free"}}
-    wide = _side_by_side(lines, axis, legend, percent)
-    return replace(wide, for_phone=_stacked(lines, axis, legend, percent)) if phone else wide
+    scale = Axis(axis, percent, ratios)
+    wide = _side_by_side(lines, scale, legend)
+    return replace(wide, for_phone=_stacked(lines, scale, legend)) if phone else wide
 
 
 @drawing
-def _side_by_side(lines: Sequence[Line], axis: str, legend: dict[Mark, str], percent: bool) -> Figure:
+def _side_by_side(lines: Sequence[Line], axis: Axis, legend: dict[Mark, str]) -> Figure:
     labels = [fit(line.label, LABELS if line.marks else WIDE - 40) for line in lines]
     indent = 0 if all(line.marks for line in lines) else 10
     left = 20 + indent + text_width(label for label, line in zip(labels, lines, strict=True) if line.marks)
@@ -68,7 +83,7 @@ def _side_by_side(lines: Sequence[Line], axis: str, legend: dict[Mark, str], per
     }
     right = 14 + sum(widths.values())
     figure, axes = canvas(WIDE, TOP + LINE * len(lines) + BOTTOM, left, BOTTOM, right, TOP)
-    _plot(axes, lines, axis, percent)
+    _plot(axes, lines, axis)
 
     for position, (label, line) in enumerate(zip(labels, lines, strict=True)):
         y = TOP + LINE * (position + 0.5)
@@ -92,7 +107,7 @@ def _side_by_side(lines: Sequence[Line], axis: str, legend: dict[Mark, str], per
 
 
 @drawing
-def _stacked(lines: Sequence[Line], axis: str, legend: dict[Mark, str], percent: bool) -> Figure:
+def _stacked(lines: Sequence[Line], axis: Axis, legend: dict[Mark, str]) -> Figure:
     """For a phone: the words stand above their marks, which then have the whole width."""
     rows: list[tuple[Line, dict[str, Any]]] = []
     for line in lines:
@@ -102,7 +117,7 @@ def _stacked(lines: Sequence[Line], axis: str, legend: dict[Mark, str], percent:
         rows += [(Line(" · ".join(notes)), {"size": 10, "color": GREY, "va": "baseline"})] if notes else []
     top = 8 + PHONE_LINE * len(legend)
     figure, axes = canvas(PHONE, top + PHONE_LINE * len(rows) + BOTTOM, 14, BOTTOM, 16, top)
-    _plot(axes, [row for row, _ in rows], axis, percent)
+    _plot(axes, [row for row, _ in rows], axis)
     for position, (row, style) in enumerate(rows):
         write(figure, 2, top + PHONE_LINE * (position + 0.6), row.label, **style)
     for position, (mark, name) in enumerate(legend.items()):
@@ -115,14 +130,14 @@ def _key(figure: Figure, x: float, y: float, mark: Mark, name: str) -> None:
     write(figure, x + 9, y, name, size=11)
 
 
-def _plot(axes: Axes, lines: Sequence[Line], axis: str, percent: bool) -> None:
+def _plot(axes: Axes, lines: Sequence[Line], axis: Axis) -> None:
     def written(value: float, _: Any = None) -> str:
-        return f"{100 * value:z.4g}%" if percent else f"{value:z.4g}"
+        return f"{100 * value:z.4g}%" if axis.percent else f"{value:z.4g}"
 
-    axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=axis)
+    axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=axis.title)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
-    if percent:
+    if axis.percent:
         axes.xaxis.set_major_formatter(written)
     # The grid leaves out the headings, which run across it.
     across, marked = axes.get_yaxis_transform(), np.array([bool(line.marks) for line in lines])
@@ -135,6 +150,8 @@ def _plot(axes: Axes, lines: Sequence[Line], axis: str, percent: bool) -> None:
     shown = []
     for mark, look in MARKS.items():
         y, value, low, high = _points(lines, mark)
+        if axis.ratios:
+            value, low, high = np.clip([value, low, high], RATIOS[0], RATIOS[-1])
         below = value < floor
         for height, far in zip(y[below], value[below], strict=True):
             text = f"← {written(round(far, 2))}"
@@ -145,7 +162,15 @@ def _plot(axes: Axes, lines: Sequence[Line], axis: str, percent: bool) -> None:
         if (bounded := ~below & np.isfinite(low + high)).any():
             axes.hlines(y[bounded], low[bounded], high[bounded], look["color"], linewidth=1.6)
         shown += [*value[~below], *low[bounded], *high[bounded]]
-    if shown:
+    if axis.ratios:
+        ends = min([*shown, 0.8]) / 1.05, max([*shown, 1.25]) * 1.05
+        marks = RATIOS if ends[1] / ends[0] > 4 else CLOSE_RATIOS
+        axes.set_xscale("log")
+        axes.set_xticks(marks, [f"{mark:g}" for mark in marks])
+        axes.set_xticks([], minor=True)
+        axes.set_xlim(ends)
+        axes.axvline(1, color=GREY, linewidth=1, linestyle=":")
+    elif shown:
         margin = 0.04 * max(max(shown) - min(shown), 0.1)
         axes.set_xlim(min(shown) - margin, max(shown) + margin)
 
