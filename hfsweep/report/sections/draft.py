@@ -1,8 +1,10 @@
 """A methods text for an author to adapt. It says only what this run did with one data set."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from hfsweep.learners import LEARNERS
@@ -119,22 +121,29 @@ class _Study:
             yield from self._penalties()
             yield from self._preparation()
             yield from self._tuning()
-        if scores := [
-            json.loads(text)["column"]
-            for text in self.candidates.query("learner == 'score'")["learner_params"]
-        ]:
-            yield f"As an existing score, {listed(dict.fromkeys(scores))} was tested on the same splits."
+        if scores := [column["name"] for column in self.card["columns"] if column["role"] == "score"]:
+            yield (
+                f"Each existing score ({listed(scores)}) was tested on the same splits, after a logistic "
+                "recalibration on the training rows."
+            )
         if self.follow_up:
             yield from self._censoring()
 
     def _penalties(self) -> Iterator[str]:
-        """Readers take a logistic regression for unpenalised, which scikit-learn's is not."""
-        settings = map(json.loads, self.fitted.loc[self.fitted["learner"] == "logistic", "learner_params"])
-        is_penalised = {
-            str(each.get("C")) != "inf" and each.get("penalty", "l2") is not None for each in settings
-        }
-        if True in is_penalised:
-            yield f"Logistic regression was penalised{' in some of them' if False in is_penalised else ''}."
+        """Readers take a regression for unpenalised unless they are told."""
+        for learner in ("logistic", "cox"):
+            own = self.fitted[self.fitted["learner"] == learner]
+            is_tuned = own["candidate_id"].isin(self.tuned["candidate_id"])
+            found = set(map(partial(_is_penalised, learner), own["learner_params"], is_tuned))
+            if found:
+                how = (
+                    "penalised in some of them"
+                    if len(found) > 1
+                    else "penalised"
+                    if all(found)
+                    else "unpenalised"
+                )
+                yield f"{capital(IN_PROSE[learner])} was {how}."
 
     def _prepared(self, key: str) -> list[Any]:
         return [protocol["prepare"][key] for protocol in self.protocols]
@@ -247,6 +256,13 @@ def _either(texts: Iterable[str]) -> str:
 
 def _learners(names: Iterable[str]) -> str:
     return listed(dict.fromkeys(IN_PROSE.get(name, without_folders(name)) for name in names), MOST_NAMES)
+
+
+def _is_penalised(learner: str, settings_json: str, is_tuned: bool) -> bool:
+    settings = json.loads(settings_json)
+    if learner == "cox":
+        return bool(settings.get("alpha", is_tuned))
+    return settings.get("C") != math.inf and settings.get("penalty", "l2") is not None
 
 
 def _threshold(setting: float | dict[str, float]) -> str:

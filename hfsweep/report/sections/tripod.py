@@ -30,14 +30,14 @@ PARTS = {
     "sites": "Sites or periods",
     "learning-curve": "Learning curve",
     "settings": "Final settings",
-    "equation": "Equation",
+    "equation": "Equation of the best regression",
     "external": "External cohort",
     "update": "Update",
     "provenance": "Provenance",
 }
 ABSENT = {
-    "external": "This run tested no external cohort.",
-    "sites": "This run compared no sites or periods.",
+    "external": "This report has no external cohort.",
+    "sites": "This report compares no sites or periods.",
 }
 ITEMS = (
     Item("1", "A title that says what is predicted, in whom, and whether a model is built or tested"),
