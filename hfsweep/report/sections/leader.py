@@ -20,8 +20,10 @@ from hfsweep.report.document import (
 )
 from hfsweep.report.figures.curves import Curve, curve_chart
 from hfsweep.report.risks import cut_off_text
+from hfsweep.report.sections.risk_groups import risk_groups_section
 from hfsweep.report.sections.risks import calibration_text, cut_off_table, risk_figures, subgroup_table
 from hfsweep.report.sections.sample_size import sample_size_text
+from hfsweep.report.sections.sites import sites_section
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import (
     FIGURES,
@@ -52,6 +54,8 @@ def leader_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -
     look, cut_off = looks[name], cut_off_text(looks[name], best["protocol"])
     blocks: list[Block] = [Paragraph(LEAK_NOTE, "warning")] if best["leaks"] else []
     blocks += _charts(looks, dataset.anchor) if drawn else []
+    blocks += sites_section(name, look, best["protocol"], dataset.anchor, drawn)
+    blocks += risk_groups_section(name, look, dataset, drawn)
     parts = {
         "Calibration": calibration_text(look, best["protocol"]),
         "Cut-offs": [_confusion(name, look, cut_off), *cut_off_table(name, look)],
