@@ -96,7 +96,7 @@ def calculator_page(equation: Equation, about: About, card: Card) -> str:
     )
     script_hash = b64encode(sha256(script.encode()).digest()).decode()
     page = templates.get_template("calculator.html.j2")
-    return page.render(card=card, model=model, meaning=about.meaning, script=script, script_hash=script_hash)
+    return page.render(card=card, model=model, script=script, script_hash=script_hash)
 
 
 def _field(

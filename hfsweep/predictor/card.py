@@ -54,11 +54,16 @@ def model_card(
     versions: dict[str, str],
 ) -> Card:
     rows = [f"This model {holds}. Guard it as you do patients' data."] if holds else []
+    title, label = f"{about.gives} of {event_of(data.card)}", data.card.get("target_label")
     return Card(
-        f"{about.gives.capitalize()} of {event_of(data.card)}",
+        f"{label}: {title}" if label else title[0].upper() + title[1:],
         [NOTICE, *about.cautions, *rows],
         {
-            "What it predicts": [about.meaning, f"`predicted` is 1 for {cut_off}.", f"It is {about.origin}."],
+            "What it predicts": [
+                about.meaning,
+                f"`predicted` is 1 for {cut_off}.",
+                f"It was fitted as {about.origin}.",
+            ],
             "For whom": list(_population(data.card, manifest_entry(run, chosen)["spec"])),
             "How well, with 95% intervals": [*_figures(run, chosen), *_external(run, chosen)],
             "Predictors, in the units of the training data": [_predictor(each) for each in about.inputs],
@@ -102,7 +107,7 @@ def _figures(run: AnalysedRun, chosen: "pd.Series[Any]") -> Iterator[str]:
     for metric in dict.fromkeys((chosen["metric"], *SHOWN_METRICS)):
         if winner is not None and metric == winner["metric"]:
             corrected = _figure(metric, *winner[["corrected", "corrected_low", "corrected_high"]])
-            yield f"{corrected}, corrected for being the best of {winner['contenders']:,}. Quote this."
+            yield f"{corrected}, corrected for being the best of {winner['contenders']:,}."
         elif metric in figures.index:
             yield _figure(metric, *figures.loc[metric][["mean", "low", "high"]])
 

@@ -21,7 +21,7 @@ from hfsweep.predictor.by_hand import calculator_page, equation_table
 from hfsweep.predictor.card import model_card
 from hfsweep.predictor.choice import choose
 from hfsweep.predictor.fitted import NOTICE, Fitted, fitted_on
-from hfsweep.predictor.portable.packing import NotData, pack
+from hfsweep.predictor.portable.packing import NotData, pack, unpack
 from hfsweep.predictor.portable.parts import PARTS
 from hfsweep.predictor.predict import cut_off
 from hfsweep.predictor.training import decide, features_of, manifest_entry, training_data
@@ -58,8 +58,11 @@ def export(
     versions = folder.versions_for(parts)
     card = model_card(run, chosen, data, about, cut_off(model, predicted, score), holds, versions)
     files = {folder.CARD: card.as_text().encode()}
-    with suppress(NoEquation):
-        equation = equation_of(model.pipeline, data.columns)
+    try:
+        equation, lacking = equation_of(model.pipeline, data.columns), []
+    except NoEquation as reason:
+        lacking = [f"There is no equation or calculator, as {reason}."]
+    else:
         files[folder.EQUATION] = equation_table(equation, about)
         files[folder.CALCULATOR] = calculator_page(equation, about, card).encode()
     written = folder.write(out, contents, versions, files)
@@ -69,6 +72,7 @@ def export(
         about.meaning,
         *([f"The model {holds}. Guard the folder as you do the data."] if holds else []),
         *_what_it_may_reveal(run, chosen, data, known[[each.name for each in about.inputs]], score),
+        *lacking,
         f"Wrote {', '.join(written)} in {out}",
         NOTICE,
     ]
@@ -89,7 +93,7 @@ def _contents(model: Fitted, known: pd.DataFrame, score: Array) -> tuple[folder.
     _, expected = decide(model.pipeline, rows)
     contents = folder.Contents(about=model.about, pipeline=packed, probes=probes, expected=expected.tolist())
     with suppress(Exception):  # A library may raise anything.
-        copy = folder.Contents.model_validate_json(contents.model_dump_json()).fitted().pipeline
+        copy = unpack(packed)
         if folder.agree(decide(copy, known)[1], score) and folder.agree(decide(copy, rows)[1], expected):
             return contents, parts
     raise InputError(

@@ -67,7 +67,9 @@ class Input(Stored):
         return Scale(None if self.values is None else frozenset(self.values), self.sizes)
 
 
-class About(Stored):
+class Reading(Stored):
+    """How to read new rows."""
+
     inputs: list[Input]
     target: str
     names: list[str]
@@ -78,10 +80,19 @@ class About(Stored):
     """Also those that the model has left out."""
     encoding: str | None
     delimiter: str | None
-    gives: Literal["risk", "score"]
-    origin: str
-    cautions: list[str]
-    meaning: str
+
+    @staticmethod
+    def of(data: Dataset, known: pd.DataFrame) -> "Reading":
+        return Reading(
+            inputs=[Input.of(data.columns[name], known[name]) for name in known.columns],
+            target=data.outcome.target,
+            names=[column["name"] for column in data.card["columns"]],
+            unnamed=data.unnamed,
+            identifiers=data.identifiers,
+            predictors=list(data.columns),
+            encoding=data.layout.encoding,
+            delimiter=data.layout.delimiter,
+        )
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -91,6 +102,13 @@ class About(Stored):
     def known(self) -> pd.DataFrame:
         """Each column's ends or categories. Its rows are nobody's."""
         return pd.DataFrame({each.name: pd.Series(each.span or each.values) for each in self.inputs})
+
+
+class About(Reading):
+    gives: Literal["risk", "score"]
+    origin: str
+    cautions: list[str]
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -108,14 +126,7 @@ def fitted_on(
     why_no_risk = _why_no_risk(pipeline[-1], chosen["leaks"])
     selector = "" if chosen["selector"] == "none" else f" after {chosen['selector']}"
     about = About(
-        inputs=inputs_of(data, known[list(pipeline[0].rules_)]),
-        target=data.outcome.target,
-        names=[column["name"] for column in data.card["columns"]],
-        unnamed=data.unnamed,
-        identifiers=data.identifiers,
-        predictors=list(data.columns),
-        encoding=data.layout.encoding,
-        delimiter=data.layout.delimiter,
+        **dict(Reading.of(data, known[list(pipeline[0].rules_)])),
         gives="score" if why_no_risk else "risk",
         origin=f"{chosen['learner']}{selector} (candidate {chosen['candidate_id']}) "
         f"on all {len(data.y):,} rows of {data.name}",
@@ -123,10 +134,6 @@ def fitted_on(
         meaning=_meaning(data.card, why_no_risk),
     )
     return Fitted(about, pipeline)
-
-
-def inputs_of(data: Dataset, known: pd.DataFrame) -> list[Input]:
-    return [Input.of(data.columns[name], known[name]) for name in known.columns]
 
 
 def _rounded(value: float, width: float = 0, way: str = ROUND_HALF_EVEN) -> float:

@@ -40,9 +40,6 @@ class Contents(Stored):
     """Made-up rows, whose scores show whether other libraries compute the same model."""
     expected: list[float]
 
-    def fitted(self) -> Fitted:
-        return Fitted(self.about, unpack(self.pipeline))
-
 
 def versions_for(parts: Collection[str]) -> dict[str, str]:
     names = [*ALWAYS_USED, *(name for part in sorted(parts) for name in USED_BY.get(part, ()))]
@@ -78,6 +75,8 @@ def is_model(location: str | Path) -> bool:
 
 def refuse_to_overwrite(folder: Path) -> None:
     """Only the unchanged files of an earlier export may be replaced."""
+    if re.match(r"\w{2,}:/", str(folder)):
+        raise InputError("a model is exported to a folder on this machine. Copy it to a bucket from there.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder with --out.")
     if (folder / MANIFEST).exists():
@@ -96,7 +95,7 @@ def refuse_to_overwrite(folder: Path) -> None:
 
 def write(folder: Path, contents: Contents, versions: dict[str, str], files: dict[str, bytes]) -> list[str]:
     stored = {FORMAT_KEY: FORMAT, "versions": versions, "files": {name: _hash(files[name]) for name in files}}
-    stored |= json.loads(contents.model_dump_json())
+    stored |= json.loads(contents.model_dump_json(exclude={"pipeline"})) | {"pipeline": contents.pipeline}
     files = {MODEL: json.dumps(stored | {"checksum": digest(stored)}, separators=(",", ":")).encode()} | files
     refuse_to_overwrite(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -114,7 +113,7 @@ def load(folder: Path) -> Fitted:
     stored = _read(folder)
     with _refusing(folder, stored["versions"]):
         contents = Contents.model_validate({name: stored[name] for name in Contents.model_fields})
-        model = contents.fitted()
+        model = Fitted(contents.about, unpack(contents.pipeline))
         _, scores = decide(model.pipeline, as_features(contents.probes, model.about.inputs))
         if not agree(scores, contents.expected):
             raise ValueError("its test rows get other scores than when it was exported")

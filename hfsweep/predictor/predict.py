@@ -1,6 +1,7 @@
 """`hfsweep predict`: a score, a class and any cautions for each row of a file."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from hfsweep.data.reading.value_labels import conformed
 from hfsweep.errors import InputError, hinted
 from hfsweep.predictor import folder
 from hfsweep.predictor.choice import choose
-from hfsweep.predictor.fitted import NOTICE, About, Fitted, fitted_on
+from hfsweep.predictor.fitted import NOTICE, Fitted, Reading, fitted_on
 from hfsweep.predictor.output import check_output, default_output, write_predictions
 from hfsweep.predictor.training import decide, folders_of, manifest_entry, training_data
 from hfsweep.selectors.columns import claim_name
@@ -43,6 +44,7 @@ def predict_file(
 ) -> list[str]:
     """What to tell the user. `source` is a run or an exported model, and `settings` the file's `Layout`."""
     layout, out = Source(settings).parse(Layout), out or default_output(file)
+    read = partial(_read, file, layout, same_units)
     if isinstance(source, Path):
         if candidate or dataset:
             raise InputError(f"{source} holds one model. --candidate and --dataset choose among a run's.")
@@ -53,26 +55,31 @@ def predict_file(
         chosen = choose(source.summary, source.manifest["metric"], candidate, dataset)
         data, _ = training_data(source, manifest_entry(source, chosen))
         check_output(out, [file, *_files_of(source)])
+        if chosen["selector"] == "none":  # Its columns are known, so a faulty file need not wait for the fit.
+            read(Reading.of(data, data.features(chosen["leaks"].split(","))))
         model = fitted_on(source, chosen, data)
         origin = f"Refitted {model.about.origin}."
-    scored = _score(model, file, layout, same_units, out)
+    scored = _score(model, *read(model.about), out)
     return [origin, *model.about.cautions, model.about.meaning, *scored, f"Wrote {out}", NOTICE]
 
 
-def _score(
-    model: Fitted, file: Path, layout: Layout, same_units: Collection[str], out: Path
-) -> Iterator[str]:
-    about = model.about
+def _read(
+    file: Path, layout: Layout, same_units: Collection[str], reading: Reading
+) -> tuple[TextTable, pd.DataFrame]:
     with hinted(Layout.model_fields, "For `predict`, that is the option {}."):
-        usual = Layout.model_construct(encoding=about.encoding, delimiter=about.delimiter)
-        table = read_file(file, layout, about.predictors, usual)
-        columns = [each.column for each in about.inputs]
-        table, features = read_features(table, columns, about.unnamed, about.target, about.names)
+        usual = Layout.model_construct(encoding=reading.encoding, delimiter=reading.delimiter)
+        table = read_file(file, layout, reading.predictors, usual)
+        columns = [each.column for each in reading.inputs]
+        table, features = read_features(table, columns, reading.unnamed, reading.target, reading.names)
     if features.isna().all(axis=None):
         raise InputError(f"{table.source} has no value in any of the model's columns.")
     same = table.namesakes(same_units).values()
-    refuse_other_units(features, about.scales, same, table.source, "add --same-units COLUMN")
+    refuse_other_units(features, reading.scales, same, table.source, "add --same-units COLUMN")
+    return table, features
 
+
+def _score(model: Fitted, table: TextTable, features: pd.DataFrame, out: Path) -> Iterator[str]:
+    about = model.about
     predicted, score = decide(model.pipeline, features)
     flags = {text: rows for text, rows in _flags(features, about.known) if rows.any()}
     results = {about.gives: score, "predicted": predicted, "flags": _joined(flags, len(table))}
@@ -127,10 +134,10 @@ def _joined(flags: dict[str, Mask], size: int) -> "pd.Series[Any]":
     return pd.Series(joined, dtype="str").str.removeprefix("; ")
 
 
-def _identifiers(table: TextTable, about: About, taken: set[str]) -> dict[str, Any]:
+def _identifiers(table: TextTable, reading: Reading, taken: set[str]) -> dict[str, Any]:
     """Those of the training data, and any that only the new file has."""
     return {
         claim_name(name, taken): pd.Series(conformed(table, name, Codebook())[name].text(), dtype="str")
         for name in table.columns
-        if name in about.identifiers or (name not in about.predictors and names_an_identifier(name))
+        if name in reading.identifiers or (name not in reading.predictors and names_an_identifier(name))
     }

@@ -21,7 +21,7 @@ from hfsweep.errors import InputError
 from hfsweep.plan import Plan
 from hfsweep.predictor import folder
 from hfsweep.predictor.choice import choose
-from hfsweep.predictor.fitted import Input, inputs_of
+from hfsweep.predictor.fitted import Reading
 from hfsweep.predictor.training import features_of, fit, manifest_entry, software_caution, training_data
 
 # A category to hfsweep, and a missing value to `pandas.read_csv`.
@@ -94,26 +94,26 @@ def refit(
     data: pd.DataFrame | None = None,
     plan: Plan | None = None,
 ) -> Pipeline:
-    """The best leak-free candidate, or a named one, fitted on all rows. 1 is the positive class."""
+    """The best or a named candidate, fitted on all rows. 1 is the event, by the horizon if there is one."""
     chosen = choose(run.summary, run.manifest["metric"], candidate, dataset)
     training, _ = training_data(run, manifest_entry(run, chosen), data, plan)
     if caution := software_caution(run):
         warnings.warn(caution, stacklevel=3)  # the caller of Run.refit
     pipeline = fit(run, chosen, training, plan)
-    inputs = inputs_of(training, features_of(chosen, training)[pipeline[0].feature_names_in_])
-    return Pipeline([("read", _reader(inputs, training.unnamed, training.outcome.target)), *pipeline.steps])
+    reading = Reading.of(training, features_of(chosen, training)[pipeline[0].feature_names_in_])
+    return _taking_frames(reading, pipeline)
 
 
 def load_model(location: Path) -> Pipeline:
     """An exported model, as `refit` gave it."""
     model = folder.load(location)
-    about = model.about
-    for caution in about.cautions:
+    for caution in model.about.cautions:
         warnings.warn(printable(caution), stacklevel=3)  # the caller of hfsweep.load_model
-    return Pipeline([("read", _reader(about.inputs, about.unnamed, about.target)), *model.pipeline.steps])
+    return _taking_frames(model.about, model.pipeline)
 
 
-def _reader(inputs: list[Input], unnamed: list[str], target: str) -> FrameReader:
-    certain = {each.name: not each.had_blanks for each in inputs if NONE in (each.values or ())}
-    scales = {each.name: each.scale for each in inputs}
-    return FrameReader([each.column for each in inputs], unnamed, target, certain, scales)
+def _taking_frames(reading: Reading, pipeline: Pipeline) -> Pipeline:
+    certain = {each.name: not each.had_blanks for each in reading.inputs if NONE in (each.values or ())}
+    columns = [each.column for each in reading.inputs]
+    reader = FrameReader(columns, reading.unnamed, reading.target, certain, reading.scales)
+    return Pipeline([("read", reader), *pipeline.steps])

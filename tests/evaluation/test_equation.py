@@ -12,6 +12,8 @@ from hfsweep.evaluation.fitting import decide, fit_all_rows
 from hfsweep.plan import make_plan
 
 TRAIN = toy_frame(200).assign(sex=np.resize(["f", "m", "m"], 200), stage=np.resize([3, 1, 3, 2, 3], 200))
+DAYS = np.random.default_rng(0).exponential(100, 200)
+TIMED = {"frame": TRAIN.assign(days=DAYS), "target": "died", "time": "days", "horizon": 60}
 
 
 def fitted(learner="logistic", keys=None, **settings):
@@ -29,6 +31,8 @@ def fitted(learner="logistic", keys=None, **settings):
         {"prepare": {"scale": "none", "bins": {"age": 4, "pressure": [120, 140]}}},
         {"selectors": [{"chi2": {"k": 3}}], "calibrate": "sigmoid"},
         {"resample": "weights"},
+        {"learner": "cox", "keys": TIMED},
+        {"learner": "cox", "keys": TIMED, "calibrate": "sigmoid"},
     ],
 )
 def test_it_gives_the_risks_of_the_pipeline_for_blanks_extremes_and_new_categories(settings):
