@@ -13,6 +13,7 @@ from hfsweep.arrays import Array
 from hfsweep.data.reading.columns import Column
 from hfsweep.data.reading.spelling import canonical
 from hfsweep.learners import learner_class, learner_name
+from hfsweep.learners.featureless import Featureless
 from hfsweep.selectors.base import Filter
 
 SUREST = 1e-4
@@ -153,10 +154,12 @@ def equation_of(pipeline: Pipeline, columns: Mapping[str, Column]) -> Equation:
 
 
 def _coefficients(learner: Any) -> tuple[Literal["logistic", "cox"], Array]:
+    if isinstance(learner, Featureless):
+        raise NoEquation("its selectors kept no predictor")
     name = learner_name(learner)
     # A subclass may score in its own way.
     if name not in ("logistic", "cox") or type(learner) is not learner_class(name):
-        raise NoEquation("it is no logistic or Cox regression")
+        raise NoEquation("it is no plain logistic or Cox regression")
     if name == "logistic":
         return "logistic", np.append(learner.intercept_, learner.coef_)
     return "cox", np.append(learner.log_baseline_, learner.coef_)

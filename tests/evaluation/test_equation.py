@@ -74,7 +74,7 @@ def test_the_first_labelled_code_is_the_reference(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        ({"learner": "naive_bayes"}, "no logistic or Cox"),
+        ({"learner": "naive_bayes"}, "no plain logistic or Cox"),
         ({"selectors": ["interaction_pca"]}, "new columns"),
         ({"calibrate": "isotonic"}, "isotonic"),
     ],

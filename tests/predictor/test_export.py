@@ -3,6 +3,7 @@
 import json
 import shutil
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from hfsweep.digest import digest
 from hfsweep.errors import InputError
 from hfsweep.predictor import predict_file
 
+FORMAT_1 = Path(__file__).with_name("format_1")
 RANDOM = np.random.default_rng(0)
 TRAIN = toy_frame(151).assign(
     patient=[f"Patient-{number:04}" for number in range(151)],
@@ -216,3 +218,14 @@ def test_other_libraries_are_refused_only_if_they_give_other_risks(model, tmp_pa
     rewrite(model, lambda stored: stored.update(hfsweep_model=2, versions={"hfsweep": "9.0"}))
     with pytest.raises(InputError, match=r"has format 2.*Install hfsweep==9\.0"):
         predict(model, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name", ["logistic", "cox", "score", "xgboost_survival", "catboost_survival", "voting"]
+)
+def test_a_model_of_format_1_gives_the_risks_that_its_run_gave(name, tmp_path):
+    """These files never change. The vote has every other learner as a member, after three selectors."""
+    expected = pd.read_csv(FORMAT_1 / "new.csv")
+    assert predict(FORMAT_1 / name, tmp_path, expected)[0].risk.to_numpy() == pytest.approx(
+        expected[name], abs=1e-5
+    )
