@@ -99,7 +99,7 @@ def run(
                 folder, ending | {"machines": [*(machines | engine.machines).values()]}, summarised
             )
             publish(finished, terminal.warn, report=report)
-        for failed in finished.explanations.query("status != 'ok'").itertuples():
+        for failed in finished.inspections.query("status != 'ok'").itertuples():
             terminal.warn(
                 f"The {failed.task} of {failed.dataset}'s model could not be computed: {failed.error}"
             )

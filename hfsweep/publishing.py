@@ -41,7 +41,7 @@ def publish(
     folder, before = run.folder, previous_manifest(run.folder)
     names = [*PLAN_TABLES, "results", *(["summary", "claims"] if analyse else [])]
     names += ["external", "external_summary"] if analyse and len(run.external) else []
-    names += ["explanations", *EXPLAINED] if analyse else []
+    names += ["inspections", *EXPLAINED] if analyse else []
     tables = {name: as_table(getattr(run, name), SCHEMAS.get(name, ())) for name in names}
     pages = _render(run, word) if report else {}
     # If this is cut short, the files are partly old and partly new, and the manifest must not vouch for them.
@@ -56,7 +56,7 @@ def publish(
     )
     folder.delete(name for name in before.get("files", ()) if name not in files and _is_derived(name))
     errors = run.external_errors if analyse else []
-    is_followed_up = analyse and not run.unscored and bool((run.explanations.status == "ok").all())
+    is_followed_up = analyse and not run.unscored and bool((run.inspections.status == "ok").all())
     ending = {
         "state": run.parts.state if analyse else None,
         "complete": int((run.results.status == "ok").sum()) == len(run.cells) and is_followed_up,
@@ -82,7 +82,7 @@ def republish(location: str, tell: Tell = lambda note: None, word: bool = False)
                 publish(run, tell, word=word)
                 for name in () if run.external_errors else run.unscored:
                     tell(f"The leader of {name} has not scored its external cohort. Run the sweep again.")
-                for name in run.explanations.query("status == 'missing'").dataset.unique():
+                for name in run.inspections.query("status == 'missing'").dataset.unique():
                     tell(f"The leader of {name} has not been explained. Run the sweep again.")
                 return Run(folder, summarised=run.summarised)
     copy = Run(folder)  # Without a plan, the tables are all there is.

@@ -64,7 +64,8 @@ def write_orders(folder, orders):
 
 def saved_cells(out):
     with suppress(FileNotFoundError):  # Parts are being merged.
-        return Parts(Folder(out)).finished()
+        parts = Parts(Folder(out))
+        return parts.finished() - set(parts.latest.cell_id[parts.latest.tp.isna()])  # Those scored no row.
     return set()
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
@@ -13,6 +14,8 @@ import pytest
 import hfsweep
 from hfsweep.engine import Engine, dispatch
 from hfsweep.evaluation.evaluate import evaluate
+from hfsweep.evaluation.units import FoldResult
+from hfsweep.plan import stages
 
 DOWNLOADED = {"heart_failure": "heart_failure_clinical_records_dataset.csv", "framingham": "framingham.csv"}
 COMMAND = [sys.executable, "-m", "hfsweep"]
@@ -25,8 +28,15 @@ def needs_data(*names):
     return pytest.mark.skipif(bool(absent), reason=f"HFSWEEP_DATA names no folder with {', '.join(absent)}")
 
 
-def run_inline(sweep, out, report=False, **options):
-    """The whole job but for Ray: the batches are evaluated in this process."""
+def _no_answer(*_):
+    return FoldResult({"row": []}, "probability", {}, {"answers": [{"answer": "{}"}]})
+
+
+def run_inline(sweep, out, report=False, explain=False, **options):
+    """The whole job but for Ray: the batches are evaluated in this process.
+
+    To save time, leaders are explained only for a report, or on request.
+    """
 
     def reports(engine, batches, tally):
         datasets = {dataset.data_id: dataset for dataset in engine.plan.datasets}
@@ -35,7 +45,8 @@ def run_inline(sweep, out, report=False, **options):
                 machine = {"node": "inline", "platform": sys.platform, "cpus": 1}
                 yield dispatch.Report(1, list(evaluate(datasets[batch.data_id], left)), machine)
 
-    with patch.object(Engine, "reports", reports):
+    skipped = patch.multiple(stages, explain=_no_answer, coefficients=_no_answer)
+    with patch.object(Engine, "reports", reports), nullcontext() if report or explain else skipped:
         return hfsweep.run(sweep, out, report=report, quiet=True, **options)
 
 

@@ -16,7 +16,7 @@ from hfsweep.store.tables import StoredRun
 FINAL_FIT = ["dataset", "data_id", "candidate_id", "external_id", "fitted_as"]
 FOLLOW_UP = ["time", "event", "horizon", "weight"]
 EXTERNAL = [*FINAL_FIT, "score_kind", "row", "group", "y_true", "y_pred", "score", *FOLLOW_UP]
-EXPLANATION = ["dataset", "candidate_id", "task", "fitted_as", "status", "error", "answer"]
+INSPECTION = ["dataset", "candidate_id", "task", "fitted_as", "status", "error", "answer"]
 ESTIMATE = {"mean": "float64", "low": "float64", "high": "float64"}
 EXPLAINED = {
     "importance": {"feature": "str", **ESTIMATE},
@@ -24,7 +24,7 @@ EXPLAINED = {
     "learning_curve": {"rows": "int64", **ESTIMATE},
     "coefficients": {"term": "str", "estimate": "float64", "low": "float64", "high": "float64"},
 }
-"""The tables that are lists in the explanations' answers, with their columns after the candidate's."""
+"""The tables that are lists in the inspections' answers, with their columns after the candidate's."""
 
 
 class Summary(NamedTuple):
@@ -100,19 +100,19 @@ class AnalysedRun(StoredRun):
         return self.later_work[self.later_work.task == "external"]
 
     @cached_property
-    def explanations(self) -> pd.DataFrame:
+    def inspections(self) -> pd.DataFrame:
         """All other work that follows the cells, with its `status` and, as JSON, its `answer`."""
-        has_file = self.folder.size(file := "explanations.parquet") is not None
+        has_file = self.folder.size(file := "inspections.parquet") is not None
         if self.is_published:
             is_expected = has_file or file in self.manifest.get("files", ())
-            return self.stored("explanations") if is_expected else pd.DataFrame(columns=EXPLANATION)
+            return self.stored("inspections") if is_expected else pd.DataFrame(columns=INSPECTION)
         wanted = self.later_work[self.later_work.task != "external"].astype({"cell_id": "str"})
         ended = wanted.merge(self.computed[["cell_id", "status", "error"]], how="left")
-        found = ended.merge(self.read("answers", wanted.cell_id), how="left")[EXPLANATION].astype("str")
+        found = ended.merge(self.read("answers", wanted.cell_id), how="left")[INSPECTION].astype("str")
         if has_file and found.status.isna().any() and not self.manifest["fresh"]:
             # The file may be the only copy.
             with suppress(Damaged):
-                kept = found[found.status.isna()][EXPLANATION[:4]].merge(self.stored("explanations"), "left")
+                kept = found[found.status.isna()][INSPECTION[:4]].merge(self.stored("inspections"), "left")
                 found = pd.concat([found.dropna(subset="status"), kept], ignore_index=True)
         return found.fillna({"status": "missing"})
 
@@ -120,7 +120,7 @@ class AnalysedRun(StoredRun):
         columns = {"dataset": "str", "candidate_id": "str", **EXPLAINED[table]}
         rows = [
             {"dataset": each.dataset, "candidate_id": each.candidate_id, **row}
-            for each in self.explanations.dropna(subset="answer").itertuples()
+            for each in self.inspections.dropna(subset="answer").itertuples()
             for row in json.loads(str(each.answer)).get(table, ())
         ]
         return pd.DataFrame(rows, columns=list(columns)).astype(columns)

@@ -21,7 +21,7 @@ class Answer(NamedTuple):
 
 def answers(view: RunView, board: Board, task: str) -> list[Answer]:
     """The best candidate's first."""
-    own = {row.candidate_id: row for row in rows_of(view.run.explanations) if row.task == task}
+    own = {row.candidate_id: row for row in rows_of(view.run.inspections) if row.task == task}
     entries = board.entries[board.entries["candidate_id"].isin(own)]
     return [
         Answer(entry, json.loads(row.answer), "")

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from model_text import model_text
-from support import needs_data, run_inline, toy_frame
+from explained import model_text, run_explained
+from support import needs_data, toy_frame
 
-PLAIN, COX = {"logistic": {"C": float("inf"), "tol": 1e-10}}, {"cox": {"alpha": 0}}
+PLAIN, COX = {"logistic": {"C": float("inf")}}, {"cox": {"alpha": 0}}
 TBI = Path(os.environ.get("HFSWEEP_DATA", ""), "field", "TBI.sav")
 NUMBERS = ["age", "noise", "smoker"]
 
@@ -20,7 +20,7 @@ NUMBERS = ["age", "noise", "smoker"]
 def run_on(frame, out, learner=PLAIN, data=None, **keys):
     dataset = {"name": "ward", "frame": frame, "target": "died", **(data or {})}
     sweep = {"datasets": [dataset], "learners": [learner], "seeds": 1, "tuning": "none"}
-    return run_inline(sweep | {"validation": {"folds": 2}} | keys, out)
+    return run_explained(sweep | {"validation": {"folds": 2}} | keys, out)
 
 
 def terms_of(run):
@@ -85,7 +85,7 @@ def test_cox_intervals_are_those_of_statsmodels(repeats, tmp_path):
 )
 def test_an_interval_that_would_be_false_is_withheld(reason, change, keys, tmp_path):
     run = run_on(toy_frame().drop(columns="pain").assign(**change), tmp_path, **keys)
-    assert json.loads(run.explanations.answer.iloc[-1]).get("no_interval") == reason
+    assert json.loads(run.inspections.answer.iloc[-1]).get("no_interval") == reason
     assert run.coefficients.estimate.notna().all() and (run.coefficients.low.isna() == bool(reason)).all()
 
 
@@ -93,7 +93,7 @@ def test_a_cox_likelihood_without_a_maximum_gives_no_interval(tmp_path):
     frame = timed(toy_frame(150))
     frame["smoker"] *= 1 - frame.died
     run = run_on(frame, tmp_path, COX, {"time": "days", "horizon": 1, "use": ["smoker"]})
-    assert json.loads(run.explanations.answer.iloc[-1])["no_interval"] == "separation"
+    assert json.loads(run.inspections.answer.iloc[-1])["no_interval"] == "separation"
 
 
 def by_hand(lines, row):
@@ -146,7 +146,7 @@ def test_the_odds_ratios_of_the_tirilazad_trial(tmp_path):
 @needs_data("heart_failure")
 def test_the_hazard_ratios_of_heart_failure(tmp_path):
     data = {"name": "heart_failure", "time": "time", "horizon": 180}
-    run = run_inline({"datasets": [data], "learners": [COX], "seeds": 1}, tmp_path)
+    run = run_explained({"datasets": [data], "learners": [COX], "seeds": 1}, tmp_path)
     names = ["age", "anaemia", "ejection_fraction", "high_blood_pressure", "serum_creatinine"]
     expected = [1.0475, 1.5843, 0.9522, 1.6092, 1.3786]
     np.testing.assert_allclose(np.exp(terms_of(run).estimate[names]), expected, atol=1e-4)

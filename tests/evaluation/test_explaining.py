@@ -5,11 +5,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from explained import model_text, run_explained
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from model_text import model_text
 from sklearn.metrics import roc_auc_score
-from support import run_inline, toy_frame
+from support import toy_frame
 
 from hfsweep.analysis.trends import trend
 from hfsweep.evaluation import contrasts, explaining
@@ -36,7 +36,7 @@ def known(tmp_path_factory):
     frame["pounds"] = 2.2 * frame.weight + np.random.default_rng(1).normal(0, 0.2, 900)
     frame["grade"] = np.select([frame.grade > 0.5, frame.grade > -0.5], ["high", "middle"], "low")
     frame.loc[:3, "grade"] = "Zebedee"
-    return run_inline(sweep_of(frame, TREES), tmp_path_factory.mktemp("known"))
+    return run_explained(sweep_of(frame, TREES), tmp_path_factory.mktemp("known"))
 
 
 def test_importance_tells_causes_from_noise(known):
@@ -69,7 +69,7 @@ def test_the_learning_curve_rises_to_the_cells_own_figure(known):
 
 def test_a_lone_predictor_is_traced_through_pca_and_loses_its_whole_lead(tmp_path):
     frame = simulated(500, ["a", "b", "c"], lambda x: 1.5 * x.b)
-    run = run_inline(sweep_of(frame, selectors=[{"sklearn.decomposition:PCA": {}}]), tmp_path)
+    run = run_explained(sweep_of(frame, selectors=[{"sklearn.decomposition:PCA": {}}]), tmp_path)
     first = run.importance.iloc[0]
     assert (first.feature, first["mean"]) == (
         "b",
@@ -82,8 +82,8 @@ def test_a_lone_predictor_is_traced_through_pca_and_loses_its_whole_lead(tmp_pat
 def test_noise_has_intervals_that_hold_zero_and_are_as_wide_as_its_patients_make_them(tmp_path):
     frame = simulated(70, [f"x{n}" for n in range(20)], lambda x: 0)
     frame = frame.loc[frame.index.repeat(4)].reset_index(names="patient")
-    repeated = run_inline(sweep_of(frame, data={"group": "patient"}), tmp_path / "four").importance
-    single = run_inline(sweep_of(frame[::4].drop(columns="patient")), tmp_path / "one").importance
+    repeated = run_explained(sweep_of(frame, data={"group": "patient"}), tmp_path / "four").importance
+    single = run_explained(sweep_of(frame[::4].drop(columns="patient")), tmp_path / "one").importance
     assert ((repeated.low <= 0) & (repeated.high >= 0)).mean() >= 0.85
     assert (repeated.high - repeated.low).mean() > 0.75 * (single.high - single.low).mean()
 
@@ -94,25 +94,25 @@ def test_stored_settings_give_each_folds_model_again_under_censoring(tmp_path):
     frame = frame.assign(y=(event < lost).astype(int), days=np.minimum(event, lost))
     learner = {"knn": {"n_neighbors": {"low": 3, "high": 40}, "p": {"choices": [1, 2]}}}
     sweep = sweep_of(frame, learner, {"time": "days", "horizon": 1}, tuning={"trials": 3})
-    run = run_inline(sweep, tmp_path)
+    run = run_explained(sweep, tmp_path)
     assert run.folds.params.nunique() > 1
     assert run.learning_curve["mean"].iloc[-1] == pytest.approx(run.results.roc_auc[0], abs=1e-9)
     assert run.importance.feature[0] == "a"
-    assert set(json.loads(run.explanations.answer[0])["params"]) == {"n_neighbors", "p"}
+    assert set(json.loads(run.inspections.answer[0])["params"]) == {"n_neighbors", "p"}
 
 
 def test_a_wide_table_is_narrowed_to_the_columns_that_matter(tmp_path):
     frame = simulated(150, [f"x{n}" for n in range(210)], lambda x: 2 * x.x17 - 2 * x.x201)
-    run = run_inline(sweep_of(frame, {"logistic": {"C": 0.01}}, validation={"folds": 2}), tmp_path)
+    run = run_explained(sweep_of(frame, {"logistic": {"C": 0.01}}, validation={"folds": 2}), tmp_path)
     assert set(run.importance.feature[:2]) == {"x17", "x201"}
-    assert len(run.importance) + json.loads(run.explanations.answer[0])["unmeasured"] == 210
+    assert len(run.importance) + json.loads(run.inspections.answer[0])["unmeasured"] == 210
     assert len(run.importance) <= 200
 
 
 def test_tiny_folds_are_ranked_together(tmp_path):
     frame = simulated(30, ["a", "b"], lambda x: 2 * x.a)
     sweep = sweep_of(frame, "naive_bayes", {"use": ["a"]}, validation={"folds": 15})
-    found = run_inline(sweep, tmp_path).importance
+    found = run_explained(sweep, tmp_path).importance
     assert found.feature[0] == "a" and found["mean"][0] > 0.15
 
 
@@ -126,10 +126,10 @@ def test_corrupting_test_rows_moves_nothing_that_is_fitted(tmp_path, monkeypatch
 
     monkeypatch.setattr(explaining, "refitted", recording)
     frame, keys = toy_frame(200).rename(columns={"died": "y"}), {"validation": {"test_size": 0.3}}
-    rows = run_inline(sweep_of(frame, **keys), tmp_path / "clean").predictions.row.to_numpy(int)
+    rows = run_explained(sweep_of(frame, **keys), tmp_path / "clean").predictions.row.to_numpy(int)
     before, fitted[:] = list(fitted), []
     frame.loc[rows, "age"] += 40
-    assert run_inline(sweep_of(frame, **keys), tmp_path / "corrupt").predictions.row.tolist() == list(rows)
+    assert run_explained(sweep_of(frame, **keys), tmp_path / "corrupt").predictions.row.tolist() == list(rows)
     assert len(before) == 4 and fitted == before
 
 

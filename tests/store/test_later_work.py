@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
-from model_text import model_text
+from explained import model_text, run_explained
 from sklearn.naive_bayes import GaussianNB
-from support import run_inline, toy_frame
+from support import toy_frame
 
 import hfsweep
 from hfsweep import publishing
@@ -31,15 +31,15 @@ class NotOnAllRows(GaussianNB):
 
 
 def tasks(run):
-    explained = run.explanations.merge(run.cells[["candidate_id", "learner"]])
+    explained = run.inspections.merge(run.cells[["candidate_id", "learner"]])
     return sorted(explained.learner + " " + explained.task + " " + explained.status)
 
 
 def test_the_leader_is_explained_once_and_others_on_request(tmp_path, monkeypatch):
-    first = run_inline(SWEEP, tmp_path)
+    first = run_explained(SWEEP, tmp_path)
     assert tasks(first) == ["logistic coefficients ok", "naive_bayes importance ok"]
     before, knn = first.importance, first.cells.query("learner == 'knn'").candidate_id.iloc[0]
-    asked = run_inline(SWEEP | {"explain": ["logistic", knn[:6]]}, tmp_path)
+    asked = run_explained(SWEEP | {"explain": ["logistic", knn[:6]]}, tmp_path)
     assert asked.importance.candidate_id.nunique() == 3
     monkeypatch.setattr(Engine, "reports", None)
     again = hfsweep.run(SWEEP, tmp_path, quiet=True, report=False, address="not an address")
@@ -48,7 +48,7 @@ def test_the_leader_is_explained_once_and_others_on_request(tmp_path, monkeypatc
 
 def test_a_name_that_is_not_in_the_sweep_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"logistc.*logistic"):
-        run_inline(SWEEP | {"explain": "logistc"}, tmp_path)
+        run_explained(SWEEP | {"explain": "logistc"}, tmp_path)
 
 
 def test_an_interruption_keeps_the_cells_and_a_report_keeps_the_last_copy(tmp_path, monkeypatch):
@@ -59,12 +59,12 @@ def test_an_interruption_keeps_the_cells_and_a_report_keeps_the_last_copy(tmp_pa
     monkeypatch.setattr(publishing, "_render", lambda *_: {})
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(stages, "explain", interrupt)
-        run_inline(sweep, tmp_path)
+        run_explained(sweep, tmp_path)
     run = republish(str(tmp_path), (notes := []).append)
     assert run.importance.empty
     assert "has not been explained" in notes[0] and "not been computed yet" in model_text(run)
     cells = set(tmp_path.glob("parts/*.part.parquet"))
-    finished = run_inline(sweep, tmp_path)
+    finished = run_explained(sweep, tmp_path)
     importance = finished.importance
     assert finished.manifest["reused"] == 1 and len(importance) == 5
     for file in set(tmp_path.glob("parts/*.part.parquet")) - cells:
@@ -73,8 +73,8 @@ def test_an_interruption_keeps_the_cells_and_a_report_keeps_the_last_copy(tmp_pa
 
 
 def test_a_failure_is_said_and_loses_nothing(tmp_path):
-    run = run_inline(SWEEP | {"learners": [NotOnAllRows()]}, tmp_path)
-    assert run.results.status.tolist() == ["ok"] and run.explanations.status.tolist() == ["failed"]
+    run = run_explained(SWEEP | {"learners": [NotOnAllRows()]}, tmp_path)
+    assert run.results.status.tolist() == ["ok"] and run.inspections.status.tolist() == ["failed"]
     text = model_text(run)
     assert "This could not be computed" in text and "ArithmeticError" in text and "Zebedee" not in text
     assert not run.manifest["complete"]

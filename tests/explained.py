@@ -1,12 +1,19 @@
-"""The report's sections on the model as plain lines, without the cost of drawing."""
+"""Runs whose leaders are explained."""
+
+from functools import partial
+
+from support import run_inline
 
 from hfsweep.report.document import plain, walk
 from hfsweep.report.sections.drivers import drivers_section
 from hfsweep.report.sections.equation import equation_section
 from hfsweep.report.view import RunView
 
+run_explained = partial(run_inline, explain=True)
+
 
 def model_text(run):
+    """The report's sections on the model as plain lines, without the cost of drawing."""
     view = RunView(run)
     subject = view, view.datasets[0], view.datasets[0].boards[0]
     texts = []
