@@ -19,6 +19,8 @@ from hfsweep.learners import search_space
 from hfsweep.outcomes.observed import COMPETING
 from hfsweep.spec.protocol import Recipe
 
+MOST_TERMS = 3_000
+"""Taking the terms to the file's units needs memory for their square."""
 SUM_TOLERANCE = 1e-4
 """The printed equation gives every row's log odds or log hazard to within this."""
 
@@ -29,6 +31,8 @@ def coefficients(dataset: Dataset, work: Work) -> FoldResult:
     settings = model.learner.get_params()
     found: dict[str, Any] = {"params": {name: settings[name] for name in _set_by_us(work.recipe, settings)}}
     try:
+        if len(pipeline[-2].origins_) > MOST_TERMS:
+            raise NoEquation(f"it has more than {MOST_TERMS:,} terms")
         equation = equation_of(pipeline, dataset.columns)
     except NoEquation as reason:
         return answer(found | {"no_equation": str(reason)}, model.score_kind)

@@ -95,6 +95,10 @@ def _direction(points: list[Found]) -> str:
     }[shape]
 
 
+def _hedged(row: Found, points: list[Found]) -> str:
+    return capital(_direction(points)) + ("" if row["low"] > 0 else ", which may be chance")
+
+
 def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
     rows, shapes = found["importance"], _shapes(found)
     if not _discriminates(found):
@@ -128,7 +132,7 @@ def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
         {
             "Column": row["feature"],
             "Fall in ROC AUC": estimate(*_bounds(row)),
-            "Direction": capital(_direction(shapes[row["feature"]])) if row["feature"] in shapes else "",
+            "Direction": _hedged(row, shapes[row["feature"]]) if row["feature"] in shapes else "",
         }
         for row in rows[:MOST_LISTED]
     ]
@@ -169,7 +173,7 @@ def _rest(answer: Answer, stem: str, drawn: bool) -> list[Block]:
 
 def _growth(found: Found) -> str:
     if not (gain := found["doubling"]):
-        return "Very likely: there are too few of one class even to try this model on half of them."
+        return "There is no learning curve: half of the patients are too few to fit this model on."
     half, whole = (point["rows"] for point in found["learning_curve"][-2:])
     value, bounds = with_bounds(*_bounds(gain), sign="+")
     step = f"going from {half:,} to {whole:,} training rows changed the ROC AUC by {value} ({bounds})"
