@@ -140,6 +140,13 @@ def test_a_desktop_shows_all_three_verdicts(page, width):
     assert scroll.evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
 
+def test_long_claims_push_no_column_out_of_sight(made_up):
+    claims = [number(0.9), number(652.854396, ".60f"), "creatinine_phosphokinase" * 9]
+    page = made_up(Table("E", [{"Model": "svm", "Claimed": claim, "Holds?": "no"} for claim in claims]))
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.locator(".scroll").evaluate("box => box.scrollWidth - box.clientWidth") == 0
+
+
 def test_a_wide_table_is_printed_in_pieces_and_shrinks_no_page(made_up):
     headings = [f"correlation (threshold=0.{n})" for n in range(25)]
     page = made_up(Folded("D", [Table("E", [{"Column": "age", **dict.fromkeys(headings, number(1))}])]))

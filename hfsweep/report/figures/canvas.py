@@ -104,9 +104,8 @@ def _families(text: str) -> list[str]:
     """Matplotlib's own font, and installed ones for the letters that it lacks."""
     lacking, families = set(map(ord, one_line(text))), []
     upright = (font for font in fontManager.ttflist if (font.style, font.weight) == ("normal", 400))
-    for font in sorted(
-        upright, key=lambda font: (font.name != "DejaVu Sans", "Last Resort" in font.name, font.name)
-    ):
+    real = (font for font in upright if not font.name.startswith("Last Resort"))
+    for font in sorted(real, key=lambda font: (font.name != "DejaVu Sans", font.name)):
         if lacking and (found := lacking & get_font(font.fname).get_charmap().keys()):
             lacking -= found
             families.append(font.name)

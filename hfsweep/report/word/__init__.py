@@ -130,7 +130,7 @@ class _Writer:
             if span.style == "below":
                 add(run, "br")
             letters = add(run, "t")
-            letters.text = one_line(span.text)
+            letters.text = one_line(span.text.lstrip() if span.style == "below" else span.text)
             letters.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
     def _field(self, paragraph: Any, instruction: str, shown: str, style: Style = "plain") -> None:

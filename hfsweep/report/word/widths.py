@@ -18,6 +18,7 @@ LAYOUTS = (("Table", TEXT_WIDTH), ("Small Table", TEXT_WIDTH), ("Table", SIDEWAY
 # In units of the font's size. Longer words are broken.
 LONGEST_WORD = 15
 MOST_LINES = 5  # A column of prose is wide enough for its cells to take about this many.
+ROOMY = 0.94  # In a fuller table, nearly every cell wraps.
 SLACK = 1  # point
 
 
@@ -35,7 +36,7 @@ def pieces(table: Table) -> list[Piece]:
     needs = np.array([_needs(name, [row[name] for row in table.rows]) for name in names]).T
     for style, room in LAYOUTS:
         least, most = needs * TABLE_SIZES[style] + 2 * CELL_PADDING + SLACK
-        if least.sum() <= room:
+        if least.sum() <= ROOMY * room:
             break
     groups = [[0]]
     for column in range(1, len(names)):
