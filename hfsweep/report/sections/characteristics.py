@@ -66,7 +66,7 @@ def _rows(card: dict[str, Any], cohorts: list[dict[str, Any]]) -> Iterator[tuple
 
     yield "Rows", [Number(f"{rows:,}", rows) for rows in sizes]
     if cohorts[0]["follow_up"]:
-        yield "Follow-up time", _medians([cohort["follow_up"] for cohort in cohorts])
+        yield "Time to event or censoring", _medians([cohort["follow_up"] for cohort in cohorts])
     labels = {column["name"]: column.get("label") or column["name"] for column in card["columns"]}
     for name in cohorts[0]["columns"]:
         found = [cohort["columns"][name] for cohort in cohorts]

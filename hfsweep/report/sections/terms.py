@@ -24,7 +24,7 @@ PATTERNS = {
     "Precision": "precision|positive predictive",
     "NPV": "NPV|negative predictive",
     "Censoring": "censor(ed|ing)",
-    "Censoring weights": "censor(ed|ing)",
+    "Censoring weights": "censoring weights|for censoring",
     "Competing event": "competing events",
     "Permutation importance": "shuffl(ed|ing)",
     "Net benefit": "net benefit|decision curve",
