@@ -137,6 +137,6 @@ def measured(design, studies):
 
 
 if __name__ == "__main__":
-    studies = int(sys.argv[1]) if sys.argv[1:] else 400
+    studies = int(sys.argv[1]) if sys.argv[1:] else 600
     table = pd.DataFrame({name: measured(design, studies) for name, design in DESIGNS.items()}).T
     print((100 * table).round(1).to_string(na_rep="–"))

@@ -147,3 +147,11 @@ def test_the_stratos_case_study(tmp_path):
     assert "log(−log(1 − risk))" in text
     assert "by years = 4.99" in terminal
     assert "risks are too" not in findings + terminal
+
+
+def test_the_terminal_gives_the_cut_off_of_a_sensitivity(tmp_path):
+    data = {"name": "ward", "frame": patients(200, -1, 0), "target": "died"}
+    keys = {"datasets": [data], "learners": ["naive_bayes"], "metric": "sensitivity", "threshold": 0.2}
+    findings, _, _, terminal = told(run_inline(PLAIN | keys, tmp_path))
+    assert "recall is at a cut-off of 20%" in terminal
+    assert "At a cut-off of 20% it finds" in findings
