@@ -12,7 +12,7 @@ from hfsweep.evaluation.fitting import decide, fit_all_rows
 from hfsweep.plan import make_plan
 
 TRAIN = toy_frame(200).assign(sex=np.resize(["f", "m", "m"], 200), stage=np.resize([3, 1, 3, 2, 3], 200))
-DAYS = np.random.default_rng(0).exponential(100, 200)
+DAYS = np.random.default_rng(10).exponential(100, 200)
 TIMED = {"frame": TRAIN.assign(days=DAYS), "target": "died", "time": "days", "horizon": 60}
 
 

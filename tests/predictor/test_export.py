@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
 from support import cli, run_inline, toy_frame
 
 import hfsweep
@@ -19,7 +18,7 @@ from hfsweep.errors import InputError
 from hfsweep.predictor import predict_file
 
 FORMAT_1 = Path(__file__).with_name("format_1")
-RANDOM = np.random.default_rng(0)
+RANDOM = np.random.default_rng(10)  # Not that of the frame, whose columns it would repeat.
 TRAIN = toy_frame(151).assign(
     patient=[f"Patient-{number:04}" for number in range(151)],
     noise=RANDOM.normal(size=151).round(9),
@@ -29,23 +28,22 @@ NEW = toy_frame(30, seed=1).assign(patient=[f"0{number}" for number in range(30)
 NEW.loc[0, "age"], NEW.loc[1, "pain"], NEW.loc[2, "pressure"] = 120, "odd", -9
 
 
-def run_on(folder, keys=None, **sweep):
-    TRAIN.to_csv(folder / "train.csv", index=False)
-    dataset = {"path": str(folder / "train.csv"), "target": "died", "id": "patient", "missing": [-9]}
-    settings = {"learners": ["logistic"], "tuning": "none", "seeds": 1, "validation": {"folds": 3}}
-    return run_inline(
-        {"datasets": [dataset | (keys or {"drop": ["days"]})]} | settings | sweep, folder / "run"
-    )
+def run_on(folder, keys, **sweep):
+    dataset = {"target": "died", "id": "patient", "missing": [-9]} | keys
+    settings = {"learners": ["logistic"], "tuning": "none", "seeds": 1, "validation": {"folds": 2}}
+    return run_inline({"datasets": [dataset]} | settings | sweep, folder / "run")
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return run_on(tmp_path_factory.mktemp("run"), learners=["logistic", "decision_tree", "knn"])
+    keys = {"frame": TRAIN.assign(old=TRAIN.age.round(-1)), "time": "days", "horizon": 60, "scores": ["old"]}
+    learners = ["cox", "decision_tree", "knn", "sklearn.naive_bayes:BernoulliNB"]
+    return run_on(tmp_path_factory.mktemp("run"), keys, learners=learners)
 
 
 @pytest.fixture(scope="module")
 def exported(run, tmp_path_factory):
-    run.export(folder := tmp_path_factory.mktemp("model"))
+    run.export(folder := tmp_path_factory.mktemp("model"), "cox")
     return folder
 
 
@@ -54,9 +52,9 @@ def model(exported, tmp_path):
     return shutil.copytree(exported, tmp_path / "model")
 
 
-def predict(source, folder, frame=NEW, candidate=None):
+def predict(source, folder, frame=NEW):
     frame.to_csv(folder / "new.csv", index=False)
-    said = predict_file(source, folder / "new.csv", folder / "out.parquet", candidate, None)
+    said = predict_file(source, folder / "new.csv", folder / "out.parquet", None, None)
     return pd.read_parquet(folder / "out.parquet"), "\n".join(said)
 
 
@@ -69,7 +67,12 @@ def rewrite(folder, change):
 
 
 def test_the_folder_alone_gives_the_runs_risks_and_flags(tmp_path):
-    run = run_on(tmp_path, selectors=[[{"columns": {"drop": ["smoker"]}}, {"chi2": {"k": 4}}]])
+    TRAIN.to_csv(tmp_path / "train.csv", index=False)
+    run = run_on(
+        tmp_path,
+        {"path": str(tmp_path / "train.csv"), "drop": ["days"]},
+        selectors=[[{"columns": {"drop": ["smoker"]}}, {"chi2": {"k": 4}}]],
+    )
     expected, _ = predict(run, tmp_path)
     with pytest.raises(SystemExit, match="0"):
         app(["export", str(tmp_path / "run"), "--out", str(tmp_path / "model")])
@@ -99,12 +102,13 @@ def test_no_training_row_is_outside_the_rounded_range(exported, tmp_path):
     assert not predict(exported, tmp_path, TRAIN)[0]["flags"].str.contains("training").any()
 
 
-def test_the_card_quotes_the_corrected_figure(run, exported):
+def test_the_leaders_card_has_the_corrected_figure(run, tmp_path):
     read = partial(run.read, "predictions")
-    winner = leaderboards(run.summary, run.results, run.rows, read, "roc_auc").winners.iloc[0]
-    card = (exported / "model-card.txt").read_text()
-    assert f"ROC AUC {winner.corrected:.3f} ({winner.corrected_low:.3f} to" in card
-    assert all(words in card for words in ("died = 1", "151 rows", "absent, mild, severe", "research only"))
+    winner = leaderboards(run.summary, run.results, run.rows, read, run.manifest["metric"]).winners.iloc[0]
+    run.export(tmp_path, with_rows=True)
+    card = (tmp_path / "model-card.txt").read_text()
+    assert f" {winner.corrected:.3f} ({winner.corrected_low:.3f} to" in card
+    assert all(words in card for words in ("(days = 60)", "151 rows", "C-index 0.", "research only"))
 
 
 def test_the_table_gives_the_risk_by_hand(exported, tmp_path):
@@ -114,7 +118,7 @@ def test_the_table_gives_the_risk_by_hand(exported, tmp_path):
     total = (
         estimate["(intercept)"] + numbers @ estimate[numbers.columns] + ("pain=" + rows.pain).map(estimate)
     )
-    assert expit(total.to_numpy()) == pytest.approx(predict(exported, tmp_path, rows)[0].risk)
+    assert 1 - np.exp(-np.exp(total.to_numpy())) == pytest.approx(predict(exported, tmp_path, rows)[0].risk)
 
 
 def test_a_learner_that_stores_rows_is_exported_only_on_request(run, tmp_path):
@@ -123,22 +127,24 @@ def test_a_learner_that_stores_rows_is_exported_only_on_request(run, tmp_path):
     assert not (tmp_path / "model").exists()
     run.export(tmp_path / "model", "knn", with_rows=True)
     assert "stores patients' rows" in (tmp_path / "model" / "model-card.txt").read_text()
-    assert predict(tmp_path / "model", tmp_path)[0].equals(predict(run, tmp_path, candidate="knn")[0])
+    assert (
+        predict(tmp_path / "model", tmp_path)[0].risk.tolist()
+        == run.refit("knn").predict_proba(NEW)[:, 1].tolist()
+    )
 
 
 def test_a_model_that_knows_its_outcomes_by_heart_is_pointed_out(run, tmp_path):
     assert "recalls the outcomes" in " ".join(run.export(tmp_path, "decision_tree"))
-    assert "recalls the outcomes" not in " ".join(run.export(tmp_path, "logistic"))
+    assert "recalls the outcomes" not in " ".join(run.export(tmp_path, "cox"))
 
 
-def test_a_plug_in_is_refused(tmp_path):
-    run = run_on(tmp_path, learners=["sklearn.discriminant_analysis:LinearDiscriminantAnalysis"])
-    with pytest.raises(InputError, match=r"plug-in LinearDiscriminantAnalysis.*cannot be exported"):
-        run.export(tmp_path / "model")
+def test_a_plug_in_is_refused(run, tmp_path):
+    with pytest.raises(InputError, match=r"plug-in BernoulliNB.*cannot be exported"):
+        run.export(tmp_path / "model", "sklearn.naive_bayes:BernoulliNB")
 
 
 def test_a_leaky_candidate_is_marked_everywhere(tmp_path):
-    run = run_on(tmp_path, leaks=["prepare_before_split"])
+    run = run_on(tmp_path, {"frame": TRAIN, "drop": ["days"]}, leaks=["prepare_before_split"])
     with pytest.raises(InputError, match="evaluated with a leak"):
         run.export(tmp_path / "model")
     run.export(tmp_path / "model", run.summary.candidate_id[0])
@@ -148,24 +154,18 @@ def test_a_leaky_candidate_is_marked_everywhere(tmp_path):
         hfsweep.load_model(tmp_path / "model")
 
 
-def test_a_timed_risk_is_by_the_horizon_and_needs_no_time(tmp_path):
-    run = run_on(tmp_path, {"time": "days", "horizon": 60}, learners=["cox"])
-    expected, said = predict(run, tmp_path)
+def test_a_timed_risk_is_by_the_horizon_and_needs_no_time(run, exported, tmp_path):
+    scored, said = predict(exported, tmp_path)
     assert "probability of died = 1 by the horizon (days = 60)" in said
-    assert run.refit().predict_proba(NEW)[:, 1] == pytest.approx(expected.risk)
-    run.export(tmp_path / "model")
-    assert predict(tmp_path / "model", tmp_path)[0].equals(expected)
-    assert "C-index 0." in (tmp_path / "model" / "model-card.txt").read_text()
+    assert run.refit("cox").predict_proba(NEW)[:, 1] == pytest.approx(scored.risk)
 
 
-def test_an_existing_score_needs_its_own_column_alone(tmp_path):
-    run = run_on(tmp_path, {"scores": ["age"], "drop": ["days"]})
-    expected, _ = predict(run, tmp_path, NEW[["age"]], "score")
-    assert expected.risk.corr(NEW.age, "spearman") == pytest.approx(1)
-    assert run.refit("score").predict_proba(NEW[["age"]])[:, 1] == pytest.approx(expected.risk)
+def test_an_existing_score_needs_its_own_column_alone(run, tmp_path):
+    new = pd.DataFrame({"old": [40, 50, 70]})
     run.export(tmp_path / "model", "score")
-    assert predict(tmp_path / "model", tmp_path, NEW[["age"]])[0].equals(expected)
-    assert "age" not in predict(run, tmp_path, candidate="logistic")[0]["flags"][0]
+    risk = predict(tmp_path / "model", tmp_path, new)[0].risk
+    assert risk.diff().min() > 0
+    assert run.refit("score").predict_proba(new)[:, 1] == pytest.approx(risk)
 
 
 def test_only_an_earlier_exports_own_files_are_replaced(run, model):

@@ -14,6 +14,8 @@ from hfsweep.plan import make_plan
 from hfsweep.predictor.portable.packing import pack, unpack
 from hfsweep.predictor.portable.parts import PARTS
 from hfsweep.selectors import SELECTORS
+from hfsweep.spec.grid import read_entry
+from hfsweep.spec.protocol import Protocol, Recipe
 
 ROWS = 137  # No model has this many of anything but patients.
 FEW = {"n_estimators": 7}
@@ -32,25 +34,26 @@ HOLD_ROWS = {"knn", "svm", "svm_knn", "pnn", "voting", "crosses"}
 
 @cache
 def patients(seed):
-    frame, random = toy_frame(ROWS, seed), np.random.default_rng(seed)
+    frame, random = toy_frame(ROWS, seed), np.random.default_rng(seed + 10)
     return frame.assign(
         noise=random.normal(size=ROWS),
         stage=random.integers(1, 4, ROWS),
         days=random.exponential(100, ROWS).round() + 1,
-        old_score=frame.age + random.normal(0, 5, ROWS),
     )
 
 
-def round_trip(learner, selectors="none", is_timed=False, **settings):
-    """The packed pipeline and its parts, once the copy is seen to score other rows as the original does."""
+@cache
+def dataset(is_timed):
     keys = {"time": "days", "horizon": 60} if is_timed else {"drop": ["days"]}
-    keys |= {"scores": ["old_score"]} if learner == "score" else {}
-    dataset = {"frame": patients(0), "target": "died", "categorical": ["stage"]} | keys
-    sweep = {"datasets": [dataset], "learners": [learner], "selectors": [selectors], "tuning": "none"}
-    plan = make_plan(sweep | settings)
-    recipe = plan.candidates[0].recipe
-    assert recipe.learner.name in learner
-    pipeline, parts = fit_all_rows(plan.datasets[0], recipe, 0), set()
+    entry = {"frame": patients(0), "target": "died", "categorical": ["stage"]} | keys
+    return make_plan({"datasets": [entry], "learners": ["logistic"]}).datasets[0]
+
+
+def round_trip(learner, selectors=(), is_timed=False, **protocol):
+    """The packed pipeline and its parts, once the copy is seen to score other rows as the original does."""
+    *chain, step = (read_entry(each).steps()[0] for each in (*selectors, learner))
+    recipe = Recipe(tuple(chain), step, Protocol(tuning=None, **protocol))
+    pipeline, parts = fit_all_rows(dataset(is_timed), recipe, 0), set()
     packed = json.loads(json.dumps(pack(pipeline, parts), allow_nan=False))
     new = patients(1).replace({"pain": {"mild": "new"}}).astype({"pain": "category", "stage": "category"})
     (predicted, score), (expected, expected_score) = decide(unpack(packed), new), decide(pipeline, new)
@@ -72,7 +75,7 @@ def test_every_learner_and_selector_comes_back_and_says_if_it_holds_rows(name):
     if name in LEARNERS:
         packed, parts = round_trip(step, is_timed=LEARNERS[name].needs_follow_up)
     else:
-        packed, parts = round_trip("logistic", step)
+        packed, parts = round_trip("logistic", [step])
     assert any(PARTS[part].holds for part in parts & PARTS.keys()) == (name in HOLD_ROWS)
     if name not in HOLD_ROWS:
         assert ROWS not in map(len, lists_in(packed))
