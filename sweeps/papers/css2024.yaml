@@ -17,14 +17,15 @@ experiments:
     validation: {test_size: 0.3, stratify: false}
     tuning: {trials: 15, folds: 3, metric: accuracy}
     leaks: [prepare_before_split]
-    seeds: 40
+    seeds: 100
     assumptions:
       - The paper lists UCI's 0 to 4 target but the Kaggle copy's feature codes. We use UCI's rows, with 1 to 4 as disease.
       - Its steps put preparation and selection before the split, so we let them see all rows.
       - The hybrid is described only in outline. Here the SVM answers outside a margin, and inside it the nearest
         support vectors vote.
-      - The paper gives no settings. So that a poor guess does not count against it, we try 15 from each learner's own
-        space. Boruta has its defaults.
+      - The paper gives no settings. So that a poor guess does not count against it, we try 15 settings of each learner
+        and keep the one that does best within the training rows.
+      - Boruta runs up to 29 rounds, each with 50 trees of depth 5, and tests at the 5% level.
       - The test set may hold 91 rows, or 90 if incomplete rows were dropped, so the claims are given no size.
     claims:
       - {source: Table 1, learner: svm_knn, fidelity: assumed, headline: true,

@@ -21,12 +21,14 @@ experiments:
     validation: {test_size: 0.2, stratify: false}
     tuning: {trials: 15, folds: 3, metric: accuracy}
     leaks: [prepare_before_split, outcome_columns]
-    seeds: 40
+    seeds: 100
     assumptions:
       - Class 1 is the 203 survivors, 43 of them in the test set. The paper calls that class the deaths.
-      - The paper crosses these columns too, without saying which or how. We use the selector's defaults and keep all.
+      - The paper crosses these columns too, without saying which or how. We cut each numeric column into about five
+        bands, cross every pair of columns, and keep all.
       - Scaling sees all rows (Section 3.6), and follow-up time is a feature (Table 2).
-      - The paper gives no search space or method. We try 15 settings from each learner's own space.
+      - The paper does not say how it tuned. We try 15 settings of each learner, and keep the one that does best within
+        the training rows.
       - Table 12's training figures may rest on 239 rows or on the 320 after SMOTE, so they are given no size.
     claims:
       - {source: Table 12, learner: svm, accuracy: "90.00%", precision: "93.02%", recall: "93.02%", f1: "93.02%",
@@ -105,13 +107,14 @@ experiments:
     validation: {test_size: 0.2, stratify: false}
     tuning: {trials: 15, folds: 3, metric: accuracy}
     leaks: [prepare_before_split, duplicates]
-    seeds: 40
+    seeds: 100
     assumptions:
       - The file is the Kaggle copy, whose statistics match Table 3. Its codes for unknown values count as values.
       - Class 1 is the file's label 1, as in the paper. The paper calls it disease; in this file it marks the healthy.
       - Scaling and scoring see all rows, as Section 3.6 and Table 8 show. The file's one doubled row stays in.
       - The paper gives no K for its selection. All 60 features are kept, as Section 5.3 suggests.
-      - The paper gives no search space or method. We try 15 settings from each learner's own space.
+      - The paper does not say how it tuned. We try 15 settings of each learner, and keep the one that does best within
+        the training rows.
       - Table 10 names no averaging. Its figures lie nearest to the mean of the two classes in Table 11.
     claims:
       - {source: Table 10, learner: svm, accuracy: "90.16%", precision: "90.12%", recall: "90.45%", f1: "90.28%",

@@ -19,7 +19,7 @@ experiments:
     validation: {test_size: 0.2, stratify: false}
     tuning: none
     leaks: [resample_before_split, prepare_before_split]
-    seeds: 5
+    seeds: 20
     assumptions:
       - &order The text does not say whether oversampling comes before the split. Table 1 fits a test set that is a fifth
         of twice the 3,594 negatives, so we oversample first.
