@@ -13,19 +13,22 @@ from typing import Literal
 
 import numpy as np
 
-from hfsweep.analysis.measuring import Counts
 from hfsweep.analysis.printed import Printed
-from hfsweep.analysis.readings import USUAL, Extent, Reading
+from hfsweep.analysis.readings import USUAL, Counts, Extent, Reading
 from hfsweep.arrays import Array
 from hfsweep.outcomes.metrics import COUNT_METRICS
 
 Verdict = Literal["yes", "no", "unchecked"]
 Figures = Mapping[str, str]
+Matrix = tuple[int, ...]  # TP, FP, FN and TN
 
 BOXES_PER_ROUND = 128
 PARTS = 4
 PROOF_ROUNDS = 150
 NEAREST_ROUNDS = 20
+LIST_ROUNDS = 20
+SIZE_ROUNDS = 120
+SMALLEST = 5
 # Every smaller test set, scaled up, is among the matrices of this one to well beyond any printed digit.
 ANY_SIZE = 2**40
 # This many figures leave few matrices to choose from.
@@ -49,6 +52,10 @@ class Match:
     # Printed minus given, for the figures that rounding and truncation cannot explain.
     misses: dict[str, float]
 
+    @property
+    def counts(self) -> Matrix:
+        return self.tp, self.fp, self.fn, self.tn
+
 
 def countable(figures: Figures) -> dict[str, Printed]:
     """The figures that a confusion matrix decides."""
@@ -56,21 +63,61 @@ def countable(figures: Figures) -> dict[str, Printed]:
 
 
 def possible(
-    figures: Figures, rows: int, positives: int | None = None, stated: Reading = USUAL[0]
+    figures: Figures,
+    rows: int,
+    positives: int | None = None,
+    stated: Reading = USUAL[0],
+    *,
+    nearest_as_stated: bool = False,
 ) -> tuple[Verdict, Match]:
     """Whether the figures fit a test set under some usual reading, and the nearest matrix that was found."""
-    boxes = _boxes([rows], *((1, rows - 1) if positives is None else (positives, positives)))
+    boxes = _boxes([rows], positives)
     questions = _questions(figures, stated)
     verdict, match = _decide(questions, boxes)
     if match is None:
-        match = _nearest(questions, boxes)
+        match = _nearest(questions[:1] if nearest_as_stated else questions, boxes)
     return verdict if match.misses else "yes", match
 
 
 def possible_at_any_size(figures: Figures, prevalence: tuple[float, float] = (0, 1)) -> Verdict:
     """Whether the figures fit some test set whose share of positives is in this range."""
-    boxes = _boxes([ANY_SIZE], *(round(share * ANY_SIZE) for share in prevalence))
-    return _decide(_questions(figures, USUAL[0]), boxes.clip(0, ANY_SIZE))[0]
+    boxes = _boxes([ANY_SIZE])
+    boxes[:, 1, 0] = np.round(np.clip(prevalence, 0, 1) * ANY_SIZE)
+    return _decide(_questions(figures, USUAL[0]), boxes)[0]
+
+
+def all_fits(figures: Figures, rows: int, positives: int | None, one: Match) -> tuple[list[Matrix], bool]:
+    """The matrices that fit under the same reading as `one`, and whether there are no others."""
+    points, left = _fits(_Question(countable(figures), one.reading), _boxes([rows], positives), LIST_ROUNDS)
+    return _matrices(points) or [one.counts], left >= 0
+
+
+def match_of(matrix: Matrix, figures: Figures, reading: Reading) -> Match:
+    tp, fp, fn, tn = matrix
+    return _Question(countable(figures), reading).match(
+        np.array([tp + fp + fn + tn, tp + fn, fp + fn, fn], float)
+    )
+
+
+def smallest_fits(figures: Figures, positives: int | None = None) -> tuple[Verdict, list[Match], int]:
+    """A matrix for each of the smallest test sets that fit, and the size up to which all were searched.
+
+    The reading is the first usual one that fits at some size.
+    """
+    verdict, somewhere = _decide(_questions(figures, USUAL[0]), _boxes([ANY_SIZE]))
+    if verdict == "no":
+        return verdict, [], 0
+    question = _Question(countable(figures), somewhere.reading if somewhere else USUAL[0])
+    found: list[Match] = []
+    searched, step, rounds = positives or 1, 8, SIZE_ROUNDS
+    while len(found) < SMALLEST and step < MOST_SIZES:
+        sizes = range(searched + 1, searched + step + 1)
+        points, rounds = _fits(question, _boxes(sizes, positives), rounds)
+        if rounds < 0:
+            break
+        found += map(question.match, points.T[np.unique(points[0], return_index=True)[1][:SMALLEST]])
+        searched, step = sizes[-1], step + step // 2
+    return "yes" if found else "unchecked" if positives else verdict, found[:SMALLEST], searched
 
 
 def shared_test_set(table: Sequence[tuple[Figures, Reading]], largest: int) -> tuple[int, int] | None:
@@ -152,15 +199,21 @@ def _nearest(questions: list[_Question], boxes: Array) -> Match:
     return nearest
 
 
+def _matrices(points: Array) -> list[Matrix]:
+    return list(map(tuple, np.array(_corners(np.stack([points, points]))[0], int).T.tolist()))
+
+
 def _test_sets(question: _Question, sizes: Sequence[int]) -> set[tuple[int, int]]:
     """Every (rows, positives) that the figures fit; none if they fit too many to list."""
-    search = _search(question, _boxes(sizes, 1, np.array(sizes) - 1), ceiling=0)
-    fits = {
-        (int(rows), int(positives))
-        for points, costs in islice(search, 2 * PROOF_ROUNDS)
-        for rows, positives in points[:2, costs == 0].T
-    }
-    return set() if next(search, None) else fits
+    points, left = _fits(question, _boxes(sizes), 2 * PROOF_ROUNDS)
+    return {(int(rows), int(positives)) for rows, positives in points[:2].T} if left >= 0 else set()
+
+
+def _fits(question: _Question, boxes: Array, rounds: int) -> tuple[Array, int]:
+    """The points that fit, in order, and the rounds that are left: -1 if the search was cut short."""
+    search = islice(_search(question, boxes, ceiling=0), rounds + 1)
+    found = [points[:, costs == 0] for points, costs in search]
+    return np.unique(np.hstack([np.empty((4, 0)), *found]), axis=1), rounds - len(found)
 
 
 def _search(question: _Question, boxes: Array, ceiling: float) -> Iterator[tuple[Array, Array]]:
@@ -186,10 +239,12 @@ def _search(question: _Question, boxes: Array, ceiling: float) -> Iterator[tuple
         )
 
 
-def _boxes(sizes: Sequence[int], fewest: int, most: int | Array) -> Array:
+def _boxes(sizes: Sequence[int], positives: int | None = None) -> Array:
+    """A box for each size. Unless `positives` says otherwise, both classes are there."""
     rows = np.array(sizes, float)
     none = 0 * rows
-    return np.array([[rows, none + fewest, none, none], [rows, np.maximum(none + most, fewest), rows, rows]])
+    fewest, most = (none + 1, np.maximum(rows - 1, 1)) if positives is None else (none + positives,) * 2
+    return np.array([[rows, fewest, none, none], [rows, most, rows, rows]])
 
 
 def _split(boxes: Array) -> Array:

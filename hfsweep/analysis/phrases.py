@@ -12,8 +12,14 @@ PLAIN = {
     "holds": {"yes": "holds", "no": "does not hold"},
 }
 LEAK_ORIGINS = {
+    "best_seed": "the protocol",
+    "best_model": "the protocol",
+    "best_threshold": "the protocol",
+    "tune_on_test": "the protocol",
+    "score_on_training": "the protocol",
     "resample_before_split": "the protocol",
     "prepare_before_split": "the protocol",
+    "repeated_rows": "the downloaded file",
     "duplicates": "the downloaded file",
     "label_filled": "the downloaded file",
     "outcome_columns": "the question asked",

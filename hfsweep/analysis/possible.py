@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hfsweep.analysis import arithmetic
 from hfsweep.analysis.arithmetic import Figures, Match, Verdict
+from hfsweep.analysis.printed import written_like
 from hfsweep.analysis.readings import Reading
 
 # How far the prevalence may be from that of a test set which we inferred.
@@ -94,7 +95,7 @@ def _describe(match: Match, figures: Figures) -> str:
     if not match.misses:
         return f" One is {counts}." if named else ""
     misses = ", ".join(
-        f"{name} {_like(figures[name], match.values[name])} for the printed {figures[name]}"
+        f"{name} {written_like(figures[name], match.values[name])} for the printed {figures[name]}"
         for name in match.misses
     )
     return f" The nearest{f' ({counts})' if named else ''} gives {misses}."
@@ -114,9 +115,3 @@ def _beyond_this_size(row: Row, prevalence: float | None) -> tuple[Verdict, str]
     if arithmetic.possible_at_any_size(row.figures, around) == "no":
         return "no", f"nor does one of any other size{like}"
     return "unchecked", "but the paper's test size may differ"
-
-
-def _like(printed: str, value: float) -> str:
-    """`value` in the notation of `printed`, with one more digit."""
-    digits = len(printed.removesuffix("%").strip().partition(".")[2]) + 1
-    return f"{value:.{digits}{'%' if printed.endswith('%') else 'f'}}"

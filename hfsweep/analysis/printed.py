@@ -27,3 +27,9 @@ class Printed(NamedTuple):
     @property
     def high(self) -> float:
         return self.value + self.unit * (1 if self.value >= 0 else ROUNDING) + FLOAT_ERROR
+
+
+def written_like(printed: str, value: float) -> str:
+    """`value` in the notation of `printed`, with one more digit."""
+    digits = len(printed.removesuffix("%").strip().partition(".")[2]) + 1
+    return f"{value:.{digits}{'%' if printed.endswith('%') else 'f'}}"

@@ -1,15 +1,13 @@
 """The ways in which a paper may have turned a confusion matrix into figures: which class, which averaging."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hfsweep.analysis.measuring import Counts, confusions, measure
-from hfsweep.analysis.predictions import HeldOut
 from hfsweep.arrays import Array, ratio
-from hfsweep.outcomes.metrics import COUNT_METRICS, count_metrics
+from hfsweep.outcomes.metrics import count_metrics
 
+Counts = tuple[Array, Array, Array, Array]  # TP, FP, FN and TN
 Extent = tuple[Array, Array]
 
 PER_CLASS = ("precision", "recall", "specificity", "npv", "f1")
@@ -31,14 +29,6 @@ class Reading:
         share = ratio(counts[0] + counts[2], sum(counts))
         averaged = {name: self._combine(one, other, name, share) for name in ("precision", "recall", "f1")}
         return (one if self.positive else other) | averaged
-
-    def measure(self, names: Collection[str], cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
-        """A `Measure` of the metrics `names`."""
-        found = self.metrics(confusions(cells, weights))
-        if not self.positive:
-            cells = [cell._replace(y=1 - cell.y, score=1 - cell.score) for cell in cells]
-        found |= measure(cells, weights, set(names) - set(COUNT_METRICS))
-        return {name: found[name] for name in names if name in found}
 
     def ranges(self, worst: Counts, best: Counts, shares: Extent) -> dict[str, list[Extent]]:
         """Bounds on each metric for the matrices between two corners, one pair for each of its usual forms.

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.intervals import Interval, candidate_intervals
+from hfsweep.analysis.measuring import confusions, measure
 from hfsweep.analysis.predictions import HeldOut, Reader, held_out, matching, succeeded
 from hfsweep.analysis.readings import Reading
 from hfsweep.arrays import Array
-from hfsweep.outcomes.metrics import COUNTS
+from hfsweep.outcomes.metrics import COUNT_METRICS, COUNTS
 
 
 class Reruns:
@@ -48,7 +49,9 @@ class Reruns:
         return {name: each_seed[~np.isnan(each_seed)] for name, each_seed in values.items()}
 
     def intervals(self, metrics: Collection[str], reading: Reading) -> dict[str, Interval]:
-        return candidate_intervals(self.predictions, self.cells, self.rows, partial(reading.measure, metrics))
+        return candidate_intervals(
+            self.predictions, self.cells, self.rows, partial(_measure, reading, metrics)
+        )
 
     def keeping(self, features: Iterable[str]) -> Array:
         """For each seed, the share of its folds that kept exactly these columns."""
@@ -73,10 +76,21 @@ class Reruns:
         return counts.groupby("cell_id").sum().reindex(self.cells["cell_id"]).dropna().to_numpy(float).T
 
 
+def _measure(
+    reading: Reading, names: Collection[str], cells: Sequence[HeldOut], weights: Array
+) -> dict[str, Array]:
+    """A `Measure` of the metrics `names`, for the reading's class and averaging."""
+    found = reading.metrics(confusions(cells, weights))
+    if not reading.positive:
+        cells = [cell._replace(y=1 - cell.y, score=1 - cell.score) for cell in cells]
+    found |= measure(cells, weights, set(names) - set(COUNT_METRICS))
+    return {name: found[name] for name in names if name in found}
+
+
 def measure_cells(cells: Sequence[HeldOut], metrics: Collection[str], reading: Reading) -> dict[str, Array]:
     """Each metric for each cell that has it."""
     unweighted = np.ones((sum(len(cell.y) for cell in cells), 1))
-    found = reading.measure(metrics, cells, unweighted) if cells else {}
+    found = _measure(reading, metrics, cells, unweighted) if cells else {}
     return {name: found[name][:, 0] if name in found else np.empty(0) for name in metrics}
 
 
