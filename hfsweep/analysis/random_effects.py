@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, logit, stdtrit
+from scipy.special import chdtrc, expit, logit, ndtr, stdtrit
 
 from hfsweep.analysis.intervals import Interval, Z
 from hfsweep.arrays import Floats
@@ -43,24 +43,40 @@ def pool(figures: Sequence[Interval], scale: Scale) -> Pooled | None:
     usable = np.isfinite(value) & (errors > 0)
     if (sites := int(usable.sum())) < FEWEST_SITES:
         return None
-    mean, variance, between = random_effects(value[usable], errors[usable] ** 2)
-
-    def around(freedom: int, variance: float) -> Interval:
-        reach = stdtrit(freedom, 0.975) * math.sqrt(variance)
-        with np.errstate(over="ignore"):
-            middle, low, high = map(float, scale.back(mean + np.array([0, -reach, reach])))
-        return middle, low, high
-
-    return Pooled(around(sites - 1, variance), around(sites - 2, variance + between), sites)
-
-
-def random_effects(values: Floats, variances: Floats) -> tuple[float, float, float]:
-    """The mean, its variance, and Paule and Mandel's variance between the true values."""
+    values, variances = value[usable], errors[usable] ** 2
 
     def excess(between: float) -> float:
-        weights = 1 / (variances + between)
-        return float(weights @ (values - np.average(values, weights=weights)) ** 2 - (len(values) - 1))
+        return float(_fit(values, variances + between)[2] - (sites - 1))
 
-    between = float(brentq(excess, 0, 2 * values.var(ddof=1))) if excess(0) > 0 else 0.0
-    weights = 1 / (variances + between)
-    return float(np.average(values, weights=weights)), float(1 / weights.sum()), between
+    # Paule and Mandel's variance between the sites.
+    between = brentq(excess, 0, 2 * values.var(ddof=1)) if excess(0) > 0 else 0.0
+    mean, variance, _ = _fit(values, variances + between)
+    reach = stdtrit(sites - 1, 0.975) * math.sqrt(variance)
+    with np.errstate(over="ignore"):
+        middle, *ends = map(
+            float, scale.back([mean, mean - reach, mean + reach, *_new_site(values, variances)])
+        )
+    return Pooled((middle, ends[0], ends[1]), (middle, ends[2], ends[3]), sites)
+
+
+def _fit(values: Floats, variances: Floats) -> tuple[Any, Any, Any]:
+    """The weighted mean, its variance and Cochran's Q, for each row of `variances`."""
+    weights = 1 / variances
+    mean = (weights * values).sum(axis=-1) / weights.sum(axis=-1)
+    return mean, 1 / weights.sum(axis=-1), (weights * (values - mean[..., None]) ** 2).sum(axis=-1)
+
+
+def _new_site(values: Floats, variances: Floats) -> list[float]:
+    """Averaged over every variance between sites that Q leaves possible.
+
+    One estimate of it is often 0 where sites are small, and the range would then be too narrow.
+    """
+    between = np.append(0, (values.var() + variances.min()) * np.geomspace(1e-5, 1e5, 1_000))
+    means, variance, q = _fit(values, variances + between[:, None])
+    chances, spreads = np.diff(chdtrc(len(values) - 1, q), prepend=0), np.sqrt(variance + between)
+
+    def beyond(end: float, share: float) -> float:
+        return float(chances @ ndtr((end - means) / spreads) - share)
+
+    widest = values.min() - 5 * spreads[-1], values.max() + 5 * spreads[-1]
+    return [float(brentq(beyond, *widest, args=(share,))) for share in (0.025, 0.975)]

@@ -24,8 +24,8 @@ class RiskGroup(NamedTuple):
     patients: int
     times: Floats
     risks: Floats
-    at_risk: dict[float, int]
-    """At those of the `ticks` at which it may be shown."""
+    at_risk: list[tuple[int, bool]]
+    """At each of the `ticks`, and whether that is exact. If not, it is rounded to tens."""
     predicted: float
     observed: Interval
     """By the horizon."""
@@ -72,7 +72,7 @@ def risk_groups(look: Diagnostics) -> list[RiskGroup]:
     return groups
 
 
-def _safe_times(follow_up: FollowUp, share: Floats) -> tuple[Floats, dict[float, int]]:
+def _safe_times(follow_up: FollowUp, share: Floats) -> tuple[Floats, list[tuple[int, bool]]]:
     """The points of the curve, and the numbers at risk. A patient's rows have shares that add up to one."""
 
     def remaining(time: float) -> float:
@@ -95,7 +95,8 @@ def _safe_times(follow_up: FollowUp, share: Floats) -> tuple[Floats, dict[float,
         place = bisect(kept, time)
         if is_safe(kept[place - 1], time) and is_safe(time, kept[place]):
             kept.insert(place, time)
-    counted = [
-        time for time in marks if time in kept and not 0 < remaining(0) - remaining(time) < FEWEST_PATIENTS
-    ]
-    return np.array(kept), {float(time): int(follow_up.at_risk(time)) for time in counted}
+    at_risk = []
+    for time, count in zip(marks, follow_up.at_risk(marks).tolist(), strict=True):
+        is_exact = time in kept and not 0 < remaining(0) - remaining(time) < FEWEST_PATIENTS
+        at_risk.append((count if is_exact else round(count, -1), is_exact))
+    return np.array(kept), at_risk

@@ -47,8 +47,8 @@ def competing_text(card: dict[str, Any]) -> str:
 
 def follow_up_text(card: dict[str, Any]) -> str:
     about = card["follow_up"]
-    median = "" if about.get("median") is None else f" (median about {about['median']:,.12g})"
-    return f"Follow-up is in {about['column']!r}{median}, and the horizon is {about['horizon']:,.12g}."
+    median = "" if about.get("median") is None else f" (median follow-up about {about['median']:,.12g})"
+    return f"Times are in {about['column']!r}{median}, and the horizon is {about['horizon']:,.12g}."
 
 
 def fates_text(card: dict[str, Any]) -> str:

@@ -181,11 +181,12 @@ def _with_copies(dataset: Dataset, record: pd.DataFrame, spec: DatasetSpec) -> D
 def _column(table: TextTable, name: str, spec: DatasetSpec) -> Column:
     missing = spec.missing_codes(name)
     column = infer(table, name, missing, categorical=name in spec.categorical, as_written=name in spec.use)
-    if column.kind == "words" and name in spec.numeric:
+    if column.kind == "words" and name in spec.scores:
         raise InputError(
-            f"{table.source}: column {name!r} holds words, and no codes for them.",
-            "scores" if name in spec.scores else "numeric",
+            f"{table.source}: the score {name!r} holds words. Number them in their order.", "scores"
         )
+    if column.kind == "words" and name in spec.numeric:
+        raise InputError(f"{table.source}: column {name!r} holds words, and no codes for them.", "numeric")
     if column.kind == "codes":
         check_categories(table, name, int((~table[name].blank(missing)).sum()))
     return column

@@ -110,6 +110,7 @@ def test_the_card_gives_no_small_count_even_by_subtraction():
         ("inf", "needs a time"),
         ("3 months", "plain number"),
         (">365", "plain number"),
+        (8.64e13, "Convert it to days"),
         ("2019-03-14", "like a date"),
     ],
 )

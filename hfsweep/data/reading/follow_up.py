@@ -19,6 +19,7 @@ from hfsweep.outcomes.observed import CENSORED, COMPETING, EVENT, FollowUp
 
 # Years, and the day or second counts that programs keep dates as, are all large and close together.
 LARGE, CLOSE = 1900, 0.4
+LONGEST = 1e10  # three centuries, in seconds
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,5 @@ class Timing:
         )
         if np.quantile(times, 0.01) > max(LARGE, CLOSE * np.quantile(times, 0.99)):
             refuse(times > LARGE, dates)
+        refuse(times > LONGEST, "That looks like a time difference in tiny units. Convert it to days.")
         return times

@@ -33,8 +33,8 @@ def risk_group_chart(groups: Sequence[RiskGroup], ticks: Floats, time: str, widt
         axes.plot(group.times, group.risks, label=group.name, clip_on=False, **look)
         y = PLOT_HEIGHT + AXIS + LINE * (line + 0.5)
         write(figure, 2, y, group.name, size=11)
-        for tick in ticks:
-            count = f"{group.at_risk[tick]:,}" if tick in group.at_risk else "–"
+        for tick, (patients, is_exact) in zip(ticks, group.at_risk, strict=True):
+            count = f"{patients:,}" if is_exact else f"≈{patients:,}" if patients else "<10"
             write(figure, LEFT + (width - LEFT - RIGHT) * tick / ticks[-1], y, count, size=11, ha="center")
     top = max(0.01, *(group.risks.max() for group in groups))
     axes.set(xlim=(0, ticks[-1]), ylim=(0, min(1, 1.25 * top)), ylabel="Share with the event")

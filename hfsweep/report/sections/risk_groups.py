@@ -30,8 +30,10 @@ def _blocks(name: str, look: Diagnostics, horizon: float, dataset: DataSet, draw
         caption = (
             f"The patients in {'thirds' if len(groups) == 3 else 'halves'}, by what {name} predicted for "
             "them while they were held out, with the first seed. The further apart the curves, the better. "
-            "They are read off at fixed times, and a time is skipped (–) where it would show a handful of "
-            "patients." + " A competing event counts as no event (Aalen-Johansen)." * bool(about["competing"])
+            "They are read off at fixed times. Where a step would show a handful of patients, the point is "
+            "skipped and the count is rounded (≈)."
+            + " A competing event counts as no event (Aalen-Johansen)."
+            * bool(about["competing"])
         )
         blocks.append(
             Figure(

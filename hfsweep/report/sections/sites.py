@@ -61,11 +61,13 @@ def sites_section(name: str, look: Diagnostics, protocol: str, stem: str, drawn:
     # The size of a small site that is left out would follow from the others'.
     tested = len(set(look.bootstrap.units(look.passes[0])))
     shows_counts = not left_out or tested - sum(site.patients for site in sites) >= SMALLEST_COUNT
+    untested = f" The first period, {records.names[0]}, only trains."
+    if len(set(records.patients)) < len(records.patients):
+        untested += " A patient is tested only in the period of their first row."
     table = Table(
         f"Results of {name} by {splitter.column}, with 95% intervals. A dash means too few patients of "
         "one class, or scores that are no risks. Every seed would give the same splits, so one was run."
-        + f" The first period, {records.names[0]}, only trains."
-        * (kind == "period"),
+        + (untested if kind == "period" else ""),
         [_row(site, kind, shows_counts) for site in sites],
     )
     blocks.append(Folded(f"Each {kind}’s figures", [table]) if drawn else table)
