@@ -14,6 +14,7 @@ from support import toy_frame
 from hfsweep.analysis.trends import trend
 from hfsweep.evaluation import contrasts, explaining
 from hfsweep.evaluation.shapes import fixed_points
+from hfsweep.report.sections import drivers
 
 TREES = {"lightgbm": {"n_estimators": 40, "num_leaves": 6}}
 
@@ -160,3 +161,14 @@ def test_trends_have_their_names():
     lines = {"rising": x + 0.3 * np.sin(9 * x), "falling": -np.exp(x), "valley": x**2, "peak": -np.abs(x)}
     lines |= {"flat": 0 * x, "uneven": np.sin(3 * x)}
     assert [trend(line) for line in lines.values()] == list(lines)
+
+
+@pytest.mark.parametrize(
+    ("second", "third", "named"),
+    [((0.04, -0.01), (0.03, 0.01), "a"), ((0.04, 0.01), (0.005, 0.001), "a and b")],
+)
+def test_only_the_leading_run_of_columns_is_named(second, third, named):
+    bounds = {"a": (0.1, 0.05), "b": second, "c": third}
+    rows = [{"feature": name, "mean": mean, "low": low} for name, (mean, low) in bounds.items()]
+    found = {"importance": rows, "shapes": [], "correlated": [], "learning_curve": [{"mean": 0.8}]}
+    assert drivers._leaning(found) == f"leans most on {named}"

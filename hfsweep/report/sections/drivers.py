@@ -1,6 +1,7 @@
 """What drives a model, in which direction, and whether more patients would improve it."""
 
 from collections import defaultdict
+from itertools import takewhile
 from typing import Any
 
 from hfsweep.analysis.trends import trend
@@ -13,7 +14,7 @@ from hfsweep.report.wording import capital, counted, estimate, listed, with_boun
 
 Found = dict[str, Any]
 NAMED, MOST_DRAWN, MOST_LISTED, MOST_SETS = 3, 12, 100, 4
-NEARLY_ALL = 0.8
+NEARLY_ALL, TRIVIAL = 0.8, 0.15
 WORTH_HAVING = 0.01
 """A gain in AUC."""
 
@@ -49,13 +50,16 @@ def _discriminates(found: Found) -> bool:
 
 def _leaning(found: Found) -> str:
     shapes = _shapes(found)
-    clear = [row["feature"] for row in found["importance"] if row["low"] > 0]
+    rows = found["importance"]
+    # Only the leading run, since a small column may be surer than a larger one that it would pass over.
+    leading = takewhile(lambda row: row["low"] > 0 and row["mean"] >= TRIVIAL * rows[0]["mean"], rows)
+    clear = [row["feature"] for row in leading]
     named = [f"{name} ({_direction(shapes[name])})" if name in shapes else name for name in clear[:NAMED]]
     if _dominant(found):
         return f"rests almost wholly on {named[0]}"
     # Members of a set may each look idle, while the set matters more than any column outside it.
     for each in _telling_sets(found)[:1]:
-        if each["mean"] > found["importance"][0]["mean"] and not set(each["features"]) & set(clear[:NAMED]):
+        if each["mean"] > rows[0]["mean"] and not set(each["features"]) & set(clear[:NAMED]):
             named = [f"a set of correlated columns ({listed(each['features'], 2)})", *named[: NAMED - 1]]
     return f"leans most on {listed(named)}" if named else ""
 
@@ -106,7 +110,7 @@ def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
     elif said := _leaning(found):
         opening = f"The model {said}. That says how it predicts, not what causes the outcome."
     else:
-        opening = "No single column is clearly needed: there are too few patients to say which matter."
+        opening = "These patients are too few to say which columns matter most."
     blocks: list[Block] = [Paragraph(opening)]
     if notes := _cautions(found):
         blocks.append(Bullets(notes))
