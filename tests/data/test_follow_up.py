@@ -20,7 +20,13 @@ from hfsweep.spec.protocol import LEAKS
 from hfsweep.spec.source import Source
 from tests.support import needs_data
 
-TIMED = {"target": "died", "time": "days", "horizon": 365}
+TIMED = {"target": "died", "time": "days", "horizon": 365, "duplicates": "ignore"}
+
+
+@pytest.fixture(autouse=True)
+def _without_the_search_for_made_up_rows(monkeypatch):
+    """It has its own tests, and would take most of these tests' time."""
+    monkeypatch.setattr("hfsweep.data.loading.oversampling", lambda *_: None)
 
 
 def study(rows=300, seed=0):
