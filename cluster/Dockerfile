@@ -1,5 +1,5 @@
 # One image for the head, the workers and the nightly job, so that their versions agree.
-#   docker build --file cluster/Dockerfile --tag hfsweep:0.1.0 .
+#   docker build --file cluster/Dockerfile --tag hfsweep:0.2.0 .
 FROM python:3.11-slim-bookworm
 
 # LightGBM needs libgomp, and KubeRay's health probes need wget.

@@ -17,7 +17,7 @@ spec:
           restartPolicy: Never
           containers:
             - name: nightly
-              image: hfsweep:0.1.0
+              image: hfsweep:0.2.0
               command: [/opt/hfsweep/cluster/nightly.sh]
               env:
                 - {name: BASELINE, value: "s3://YOUR-BUCKET/nightly/baseline"}

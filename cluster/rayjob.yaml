@@ -25,7 +25,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: hfsweep:0.1.0
+              image: hfsweep:0.2.0
               envFrom:  # Only the driver writes, so only the head has the keys.
                 - secretRef: {name: hfsweep-bucket}
               resources:
@@ -41,7 +41,7 @@ spec:
           spec:
             containers:
               - name: worker
-                image: hfsweep:0.1.0
+                image: hfsweep:0.2.0
                 resources:
                   requests: {cpu: "4", memory: 8Gi}
                   limits: {cpu: "4", memory: 8Gi}
