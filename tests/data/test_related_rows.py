@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from imblearn.over_sampling import ADASYN, SMOTE, SMOTENC, RandomOverSampler
 from sklearn.metrics import adjusted_rand_score
 
+from hfsweep.data.guards.oversampled import oversampling
 from hfsweep.errors import InputError
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=4)
@@ -190,6 +191,13 @@ def is_oversampled(frame):
 @given(seed=st.integers(0, 1000))
 def test_oversampling_of_whole_numbers_or_to_uneven_classes_is_recognised(make, seed):
     assert is_oversampled(make(np.random.default_rng(seed), 500))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_column_that_is_computed_from_two_others_is_not_oversampling(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal([140, 80], [18, 10], (300, 2)).round(1), columns=["high", "low"])
+    assert not oversampling(frame.assign(pulse=frame.high - frame.low), random.integers(2, size=300), None)
 
 
 def test_visits_of_the_cases_alone_are_not_oversampled():

@@ -10,6 +10,8 @@ from hfsweep.data.guards.ranks import Ranks, most_varied, some_rows
 CLASSES = "negative", "positive"
 MEASURED = 10
 """Rounding hides the angles in a column with no more values than this."""
+DERIVED = 0.02
+"""The share of its spread that other columns leave unexplained in one that was computed from them."""
 EXAMINED_ROWS, NEIGHBOURS = 200, 24
 BENDS = np.array([0.04, 0.02, 0.01, 3e-3, 1e-3, 1e-4, 1e-6, 1e-9])
 """One plus the cosine of the angle at a row: 0 on a straight line. Rounding allows the larger ones."""
@@ -34,7 +36,7 @@ def oversampling(features: pd.DataFrame, y: Codes, copies: Codes | None) -> str 
 
 def _interpolated(classes: list[pd.DataFrame]) -> str | None:
     """SMOTE and its relatives put each new row on the line between two rows of its class."""
-    tables = [_distinct(rows.loc[:, _sample(rows).nunique() > MEASURED]) for rows in classes]
+    tables = [_distinct(_measurements(rows)) for rows in classes]
     shares = [_on_a_line(rows.to_numpy()) for rows in tables]
     for name, rows, marked, other in zip(CLASSES, tables, shares, shares[::-1], strict=True):
         needed = max(FEWEST_MARKED / max(1, len(rows)), SMALLEST_SHARE)
@@ -61,6 +63,17 @@ def _interpolated_and_rounded(classes: list[pd.DataFrame]) -> str | None:
         if lead.max() * (2 * min(len(rows), EXAMINED_ROWS)) ** 0.5 >= STANDARD_ERRORS:
             return ON_A_LINE.format(marked[lead.argmax()], name, by_chance[lead.argmax()])
     return None
+
+
+def _measurements(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without those that follow from others, as pulse pressure does: rows in a plane line up by chance."""
+    sample = _sample(rows)
+    sample = sample.loc[:, sample.nunique() > MEASURED]
+    if sample.shape[1] > len(sample) / 2 or sample.shape[1] < 3:
+        return rows[sample.columns]
+    standard = (sample - sample.mean()) / sample.std()
+    unexplained = np.abs(np.diag(np.linalg.qr(standard.to_numpy(), mode="r"))) / np.sqrt(len(sample))
+    return rows[sample.columns[unexplained > DERIVED]]
 
 
 def _sample(rows: pd.DataFrame) -> pd.DataFrame:
