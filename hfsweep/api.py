@@ -13,6 +13,8 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.analysis.analysed import AnalysedRun, Summary
+from hfsweep.analysis.mistakes import Inquiry
+from hfsweep.analysis.picking import picked_cells
 from hfsweep.cli.progress import Terminal
 from hfsweep.digest import digest
 from hfsweep.engine import Engine
@@ -20,6 +22,8 @@ from hfsweep.engine.address import LOCAL, checked_address
 from hfsweep.engine.batching import make_batches
 from hfsweep.errors import InputError
 from hfsweep.plan import Plan, SweepLike, make_plan
+from hfsweep.plan.mistakes import trial_batches
+from hfsweep.plan.picks import Picked
 from hfsweep.plan.stages import final_fits
 from hfsweep.publishing import is_published, publish
 from hfsweep.runs import Run, snapshot
@@ -88,9 +92,12 @@ def run(
 
         engine = Engine(plan, Recorder(parts, invocation), address, cpus, terminal)
         with _published_if_interrupted(plan, folder, terminal), engine:
-            engine.compute(
-                make_batches(plan.candidates, missing), parts.saved_folds(() if fresh else missing)
-            )
+            fitted = [each for each in plan.candidates if not isinstance(each, Picked)]
+            engine.compute(make_batches(fitted, missing), parts.saved_folds(() if fresh else missing))
+            if len(fitted) < len(plan.candidates):
+                engine.recorder.add([*picked_cells(plan.candidates, missing, AnalysedRun(folder, {}))])
+                engine.recorder.save()
+            claims = _try_mistakes(plan, folder, engine, reach)
             summarised = _fit_leaders(plan, folder, engine, reach)
         with terminal.status("Writing the tables and the report" if report else "Writing the tables"):
             Parts(folder).merge(invocation)
@@ -98,6 +105,7 @@ def run(
             finished = AnalysedRun(
                 folder, ending | {"machines": [*(machines | engine.machines).values()]}, summarised
             )
+            finished.claims = claims
             publish(finished, terminal.warn, report=report)
         for failed in finished.inspections.query("status != 'ok'").itertuples():
             terminal.warn(
@@ -114,6 +122,18 @@ def _fit_leaders(plan: Plan, folder: Folder, engine: Engine, reach: Callable[[],
         engine.address = reach()
         engine.compute(final_fits(plan, wanted, so_far.read))
     return so_far.summarised
+
+
+def _try_mistakes(plan: Plan, folder: Folder, engine: Engine, reach: Callable[[], str]) -> pd.DataFrame:
+    """First on the headlines that reruns do not reach, then on the other rows of their tables."""
+    claims, tried = AnalysedRun(folder, {}).claims, set[str]()
+    while len(claims):
+        wanted = Inquiry(AnalysedRun(folder, {}), claims).wanted
+        if not (new := [trial for trial in wanted.values() if trial.cell_id not in tried]):
+            break
+        engine.address, tried = reach(), tried | set(wanted)
+        engine.compute(trial_batches(plan.candidates, new))
+    return claims
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def publish(
 ) -> None:
     """`run` is opened from its parts, and its folder is locked."""
     folder, before = run.folder, previous_manifest(run.folder)
-    names = [*PLAN_TABLES, "results", *(["summary", "claims"] if analyse else [])]
+    names = [*PLAN_TABLES, "results", *(["summary", "claims", "explanations"] if analyse else [])]
     names += ["external", "external_summary"] if analyse and len(run.external) else []
     names += ["inspections", *EXPLAINED] if analyse else []
     tables = {name: as_table(getattr(run, name), SCHEMAS.get(name, ())) for name in names}
@@ -57,6 +57,7 @@ def publish(
     folder.delete(name for name in before.get("files", ()) if name not in files and _is_derived(name))
     errors = run.external_errors if analyse else []
     is_followed_up = analyse and not run.unscored and bool((run.inspections.status == "ok").all())
+    is_followed_up = is_followed_up and not run.explanations.finding.isin(["missing", "failed"]).any()
     ending = {
         "state": run.parts.state if analyse else None,
         "complete": int((run.results.status == "ok").sum()) == len(run.cells) and is_followed_up,

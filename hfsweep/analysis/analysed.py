@@ -69,6 +69,13 @@ class AnalysedRun(StoredRun):
         predictions, folds = partial(self.read, "predictions"), partial(self.read, "folds")
         return judge(self.manifest["papers"], self.experiments, self.results, self.rows, predictions, folds)
 
+    @cached_property
+    def explanations(self) -> pd.DataFrame:
+        """The usual mistakes, tried on the headline figures that reruns do not typically reach."""
+        from hfsweep.analysis.mistakes import explanations
+
+        return explanations(self, self.claims)
+
     def first_cell(self, candidate_id: str) -> "pd.Series[Any]":
         """Its seed is that of the candidate's fit on all rows."""
         return self.cells[self.cells["candidate_id"] == candidate_id].sort_values("seed").iloc[0]

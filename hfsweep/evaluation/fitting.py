@@ -54,14 +54,26 @@ def fit_fold(fold: Fold, recipe: Recipe) -> Fit:
 
     tuned, trials = dict[str, Any](), list[Trial]()
     if protocol.tuning and search_space(step):
-        usable = [inner for inner in fold.inner if inner.prepared(recipe.selectors).X.shape[1]]
-        if usable:
-            problems = [inner.problem(recipe.selectors, resample, _censoring(step)) for inner in usable]
-            search_seed = random_state(fold.splits.seed, fold.number, "search")
-            tuned, trials = Search(step, protocol, seed).run(problems, search_seed)
-        else:
+        searches = fold.splits.searches if fold.tunes_on_test else {}
+        if recipe not in searches:
+            searches[recipe] = _search(fold, recipe)
+        tuned, trials = searches[recipe]
+        if not trials:
             notes.append("no tuning fold kept a feature, so the learner is untuned")
     return Fit(decided_model(fold, recipe, tuned, seed), {**step.fixed, **tuned}, trials, notes)
+
+
+def _search(fold: Fold, recipe: Recipe) -> tuple[dict[str, Any], list[Trial]]:
+    problems = [
+        inner.problem(recipe.selectors, _resampling(recipe), _censoring(recipe.learner))
+        for inner in fold.inner
+        if inner.prepared(recipe.selectors).X.shape[1]
+    ]
+    if not problems:
+        return {}, []
+    seed, number = fold.splits.seed, 0 if fold.tunes_on_test else fold.number
+    search = Search(recipe.learner, recipe.protocol, random_state(seed, number, "fit"))
+    return search.run(problems, random_state(seed, number, "search"))
 
 
 def _resampling(recipe: Recipe) -> str:

@@ -13,13 +13,13 @@ from hfsweep.arrays import Array
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.preparation import Arrays, Cleaner, Encoder, Matrix, dense
 from hfsweep.evaluation.randomness import random_state
-from hfsweep.evaluation.resampling import balance, drawn_by_weight, made_up_rows
+from hfsweep.evaluation.resampling import balance, drawn_by_weight, made_up_rows, repeats
 from hfsweep.evaluation.selection import apply_selectors, fit_selectors, inputs_of
 from hfsweep.evaluation.units import NO_ROW
 from hfsweep.learners.record import Problem
 from hfsweep.outcomes.observed import FollowUp
 from hfsweep.selectors.chosen import Chosen
-from hfsweep.spec.protocol import Protocol
+from hfsweep.spec.protocol import Protocol, Recipe
 from hfsweep.spec.step import Step
 from hfsweep.validation import splitter_for
 
@@ -43,7 +43,7 @@ def _names_read(
 
 
 class Splits:
-    """The records that a protocol evaluates on. All leaks take effect here and in `Fold.prepared`."""
+    """The records that a protocol evaluates on. Leaks that change a fit take effect here and in `Fold`."""
 
     def __init__(self, dataset: Dataset, protocol: Protocol, leaks: tuple[str, ...], seed: int) -> None:
         self.protocol, self.leaks, self.seed = protocol, leaks, seed
@@ -51,17 +51,22 @@ class Splits:
         self.observed, self.rows = dataset.observed, dataset.rows
         self.splitter = splitter_for(protocol.validation)
         self.records = self.splitter.records(self.observed.strata, dataset.groups(leaks), dataset.extras)
+        state = random_state(seed, 0, "resample")
+        if "repeated_rows" in leaks:
+            origins = repeats(len(self.y), state)
+            self._add_rows(self.features.take(origins), origins)
         if "resample_before_split" in leaks and protocol.makes_up_rows:
-            self._add_made_up_rows()
+            self._add_rows(*made_up_rows(self.features, self.y, protocol.resample, state))
         self.columns = Arrays.of(self.features)
+        self.searches: dict[Recipe, Any] = {}
+        """Under `tune_on_test` one search serves every fold."""
 
     @property
     def y(self) -> Array:
         return self.observed.y
 
-    def _add_made_up_rows(self) -> None:
-        state = random_state(self.seed, 0, "resample")
-        made, origins = made_up_rows(self.features, self.y, self.protocol.resample, state)
+    def _add_rows(self, made: pd.DataFrame, origins: Array) -> None:
+        """Each counts as a record of its own."""
         self.features = pd.concat([self.features, made], ignore_index=True)
         every_row = np.append(np.arange(len(self.y)), origins)
         self.observed = self.observed.take(every_row)
@@ -77,7 +82,13 @@ class Splits:
 
     def fold(self, number: int) -> "Fold":
         test = self.held_out[number]
+        if "score_on_training" in self.leaks:
+            return Fold(self, number, self.whole.train, test)
         return Fold(self, number, self.splitter.training_set(self.records, test), test)
+
+    @cached_property
+    def folds(self) -> list["Fold"]:
+        return [self.fold(number) for number in range(len(self.held_out))]
 
     @cached_property
     def whole(self) -> "Fold":
@@ -134,12 +145,19 @@ class Fold:
         """
         if self.observed.weights is None or (self.splits.splitter.has_fixed_splits and not self.is_inner):
             return self.observed_held_out.truth()
-        everyone = self.splits.observed.take(np.append(self.test, self.train)).truth()
+        others = self.train[~np.isin(self.train, self.test)]
+        everyone = self.splits.observed.take(np.append(self.test, others)).truth()
         return {name: values[: len(self.test)] for name, values in everyone.items()}
+
+    @property
+    def tunes_on_test(self) -> bool:
+        return "tune_on_test" in self.splits.leaks and self is not self.splits.whole
 
     @cached_property
     def inner(self) -> list["Fold"]:
         """Folds of the training rows alone, for tuning, calibration and thresholds."""
+        if self.tunes_on_test:
+            return self.splits.folds
         splitter = self.splits.splitter.inner(self.splits.protocol.inner_folds)
         seed = random_state(self.splits.seed, self.number, "tuning_folds")
         pairs = splitter.split(self.splits.records.take(self.train), seed)

@@ -10,6 +10,8 @@ from hfsweep.arrays import Array
 from hfsweep.evaluation.preparation import Cleaner, Encoder, Matrix, dense
 
 SMOTE_NEIGHBOURS = 5
+COPIES = 1025 / 303
+"""How often `repeated_rows` has each row, on average: as in a much used copy of the Cleveland data."""
 
 
 class _DenseNeighbours(NearestNeighbors):
@@ -50,6 +52,11 @@ def balance(
         sampler = RandomOverSampler(random_state=random_state)
     X, y = sampler.fit_resample(X, y)
     return X, y, None
+
+
+def repeats(rows: int, random_state: int) -> Array:
+    """The rows to add again, so that each is there three or four times."""
+    return np.resize(np.random.default_rng(random_state).permutation(rows), round(rows * COPIES) - rows)
 
 
 def made_up_rows(

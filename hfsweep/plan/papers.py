@@ -9,13 +9,16 @@ from typing import Any
 from hfsweep.data.guards.questions import found
 from hfsweep.errors import InputError, unknown
 from hfsweep.plan.candidates import Candidate
+from hfsweep.plan.mistakes import plan_trials
+from hfsweep.plan.picks import Picker
 from hfsweep.plan.planner import Planner
 from hfsweep.spec.description import as_json, written_params
 from hfsweep.spec.grid import Entry, read_chain, read_entry, under
 from hfsweep.spec.library import built_in_papers, find
+from hfsweep.spec.protocol import PICKS
 from hfsweep.spec.source import Source, read_source
 from hfsweep.spec.step import Step
-from hfsweep.spec.sweep import Claim, Experiment, Paper, PaperUse, Sweep
+from hfsweep.spec.sweep import Claim, Paper, PaperUse, Sweep
 
 EXPERIMENT_COLUMNS = [
     "paper",
@@ -69,35 +72,34 @@ def plan_paper(
             experiment = experiment.model_copy(update={"train_metrics": True})
         own_seeds = seeds or use.seeds or experiment.seeds
         with source.at("experiments", name):
-            candidates = planner.add_grid(experiment, source.folder, own_seeds, experiment.timeout or timeout)
+            fitted = experiment.model_copy(update={"leaks": [x for x in experiment.leaks if x not in PICKS]})
+            candidates = planner.add_grid(fitted, source.folder, own_seeds, experiment.timeout or timeout)
             claimed = []
             for index, claim in enumerate(experiment.claims):
                 with under("claims", index):
                     claimed.append((claim, _subject(claim, candidates)))
-            steps = list(_steps(planner, experiment, candidates, claimed, source.folder, own_seeds))
+            picker = Picker(planner.candidates, experiment, candidates, claimed, own_seeds)
+            steps = list(_steps(planner, picker, source.folder))
+            claimed = [(claim, picker.picked(subject, experiment.leaks)) for claim, subject in claimed]
         uses += [{"paper": paper.name, "experiment": name, **step, "seeds": own_seeds} for step in steps]
         written.append(
             {
                 "name": name,
-                **experiment.model_dump(include={"about", "assumptions", "leaks"}),
+                **experiment.model_dump(include={"about", "assumptions", "leaks", "seeds_tried"}),
                 "seeds": own_seeds,
                 "claims": [_written(index, *pair) for index, pair in enumerate(claimed)],
+                "trials": list(plan_trials(claimed, own_seeds)),
             }
         )
     return paper.model_dump(exclude={"experiments"}) | {"experiments": written}, uses
 
 
-def _steps(
-    planner: Planner,
-    experiment: Experiment,
-    candidates: list[Candidate],
-    claimed: list[tuple[Claim, Candidate]],
-    folder: Path,
-    seeds: list[int],
-) -> Iterator[dict[str, Any]]:
-    leaks = experiment.leaks
-    for origin in candidates:
-        tested = [claim for claim, subject in claimed if subject is origin and claim.is_about_test_rows]
+def _steps(planner: Planner, picker: Picker, folder: Path) -> Iterator[dict[str, Any]]:
+    leaks = picker.experiment.leaks
+    for origin in picker.grid:
+        tested = [
+            claim for claim, subject in picker.claimed if subject is origin and claim.is_about_test_rows
+        ]
         if found(origin.dataset.card, "oversampled"):
             steps = [0]  # Only the original file could close that leak.
         elif any(claim.headline for claim in tested):
@@ -105,11 +107,14 @@ def _steps(
         else:
             steps = [0, len(leaks)] if tested and leaks else [0]
         for before, step in zip([0, *steps], steps, strict=False):
+            fitted = planner.with_leaks(
+                origin, [x for x in leaks[step:] if x not in PICKS], folder, picker.seeds
+            )
             yield {
                 "step": step,
                 "leak_closed": ",".join(leaks[before:step]),
-                "candidate_id": planner.with_leaks(origin, leaks[step:], folder, seeds).id,
-                "origin_id": origin.id,
+                "candidate_id": picker.picked(fitted, leaks[step:]).id,
+                "origin_id": picker.picked(origin, leaks).id,
                 "leak_free": step == len(leaks),
             }
 

@@ -18,7 +18,7 @@ from hfsweep.plan.estimators import check_learner, check_selector
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.description import as_json
 from hfsweep.spec.grid import Entry, read_chain, read_entry, under
-from hfsweep.spec.protocol import Protocol, Recipe
+from hfsweep.spec.protocol import PICKS, Protocol, Recipe
 from hfsweep.spec.step import Step
 from hfsweep.spec.sweep import MAX_CELLS, Grid
 from hfsweep.validation import splitter_for
@@ -55,6 +55,12 @@ class Planner:
     def add_grid(self, grid: Grid, folder: Path, seeds: list[int], timeout: float) -> list[Candidate]:
         chains, learners = self._read_entries(grid, folder, len(seeds))
         protocol, leaks = grid.alone(), tuple(grid.leaks)
+        if picks := [leak for leak in leaks if leak in PICKS]:
+            raise InputError(
+                f"{picks[0]} chooses what is reported, so only a paper file can have it", "leaks"
+            )
+        if "tune_on_test" in leaks and not (protocol.tuning or protocol.learns_decision):
+            raise InputError("tune_on_test needs something to tune, and there is `tuning: none`", "leaks")
         for position, steps in enumerate(learners):
             with under("learners", position):
                 for step in steps:

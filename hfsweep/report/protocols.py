@@ -13,6 +13,11 @@ class Leak(NamedTuple):
 
 
 LEAKS = {
+    "best_seed": Leak("Several random splits are tried, and the best one is reported.", "keep every split"),
+    "best_model": Leak("The model that did best on the test rows is reported.", "name the model beforehand"),
+    "best_threshold": Leak("The cut-off is chosen on the test rows.", "set the cut-off beforehand"),
+    "tune_on_test": Leak("The model's settings are chosen on the test rows.", "tune on training rows only"),
+    "score_on_training": Leak("The model is scored on rows that it was trained on.", "score on unseen rows"),
     "resample_before_split": Leak(
         "Rows are oversampled before the split, so copies of test rows are trained on.",
         "oversample training rows only",
@@ -20,6 +25,9 @@ LEAKS = {
     "prepare_before_split": Leak(
         "Imputing, scaling and feature selection see the test rows.",
         "prepare on training rows only",
+    ),
+    "repeated_rows": Leak(
+        "A copy of the file holds each row three or four times.", "use the file without repeats"
     ),
     "duplicates": Leak(
         "Copies of one record fall on both sides of the split.",

@@ -14,10 +14,23 @@ from hfsweep.spec.settings import Settings
 from hfsweep.spec.step import Step
 
 Leak = Literal[
-    "resample_before_split", "prepare_before_split", "duplicates", "label_filled", "outcome_columns"
+    "best_seed",
+    "best_model",
+    "best_threshold",
+    "tune_on_test",
+    "score_on_training",
+    "resample_before_split",
+    "prepare_before_split",
+    "repeated_rows",
+    "duplicates",
+    "label_filled",
+    "outcome_columns",
 ]
 LEAKS: tuple[str, ...] = get_args(Leak)
 """In the order in which an audit closes them."""
+PICKS = ("best_seed", "best_model", "best_threshold")
+"""These leaks choose among finished reruns, and so fit nothing."""
+SEEDS_TRIED = 10
 
 Resample = Literal["none", "weights", "oversample", "smote"]
 Share = Annotated[float, Field(gt=0, lt=1)]

@@ -9,7 +9,7 @@ from hfsweep.errors import InputError, unknown
 from hfsweep.outcomes import METRICS
 from hfsweep.spec.dataset import DatasetSpec
 from hfsweep.spec.grid import under
-from hfsweep.spec.protocol import LEAKS, METRIC_NAMES, Leak, Metric, Protocol, usual_metric
+from hfsweep.spec.protocol import LEAKS, METRIC_NAMES, SEEDS_TRIED, Leak, Metric, Protocol, usual_metric
 from hfsweep.spec.settings import Listed, Settings
 
 MAX_CELLS = 1_000_000
@@ -188,6 +188,7 @@ class Experiment(Grid):
     about: str = ""
     assumptions: Annotated[list[str], Listed] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
+    seeds_tried: Annotated[StrictInt, Field(ge=2, le=1000)] = SEEDS_TRIED
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:
