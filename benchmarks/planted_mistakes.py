@@ -1,7 +1,7 @@
 """How often a planted mistake is found, and an honest paper is given one. docs/mistakes.md has the results.
 
 The papers are written with plain scikit-learn. Those about one simulated data set go into one paper file,
-each as a table of its own, so that they share their reruns. The rule was developed on data sets 100 to 102.
+each as a table of its own, so that they share their reruns. The rule was developed on data set 100.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import hfsweep
+from hfsweep.analysis.reruns import Reruns
 from hfsweep.engine import Engine, dispatch
 from hfsweep.evaluation.evaluate import evaluate
 from hfsweep.spec.protocol import LEAKS
@@ -127,7 +128,11 @@ def study(number, papers):
         **{"datasets": [data | {"outcome_columns": ["later"]}], "learners": list(LEARNERS), "tuning": "none"},
         **{"validation": {"test_size": test_size, "stratify": False}, "seeds": 40, "claims": claims},
     }
-    with tempfile.TemporaryDirectory() as out, patch.object(Engine, "reports", in_this_process):
+    with (
+        tempfile.TemporaryDirectory() as out,
+        patch.object(Engine, "reports", in_this_process),
+        patch.object(Reruns, "intervals", return_value={}),  # They are slow, and serve only `holds`.
+    ):
         run = hfsweep.run({"name": "made", "experiments": {"all": experiment}}, out, report=False, quiet=True)
         headlines, tried = run.claims.query("headline"), run.explanations
     for claim in headlines.itertuples():
@@ -149,8 +154,8 @@ def study(number, papers):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--studies", type=int, default=12, help="simulated data sets")
-    parser.add_argument("--papers", type=int, default=4, help="for each data set and mistake")
+    parser.add_argument("--studies", type=int, default=9, help="simulated data sets")
+    parser.add_argument("--papers", type=int, default=5, help="for each data set and mistake")
     parser.add_argument("--csv", help="a file for the single papers")
     options = parser.parse_args()
     warnings.simplefilter("ignore")

@@ -278,9 +278,7 @@ class _Case:
             return True
         rows = self.inquiry.run.rows
         everyone = (rows["dataset"].eq(self.claim.dataset) & rows["data_id"].eq(self.claim.data_id)).sum()
-        scored: list[Array] = (
-            [sizes, everyone - sizes, everyone] if mistake == "score_on_training" else [sizes]
-        )
+        scored: list[Any] = [sizes, everyone - sizes, everyone] if mistake == "score_on_training" else [sizes]
         printed = self.claim.test_rows
 
         def off(sizes: Array) -> float:
