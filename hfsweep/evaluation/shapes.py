@@ -14,6 +14,7 @@ from hfsweep.evaluation.variants import scores_of
 
 AVERAGED_ROWS = 200
 MOST_LEVELS, MOST_STEPS = 8, 14
+MOST_TRIED = 100
 TAIL = 0.025
 
 
@@ -30,8 +31,11 @@ def shapes(
         longer.arrays[name][sample.rows :] = points
         variants = [([name], np.full(sample.rows, row)) for row in range(sample.rows, longer.rows)]
         key = "level" if isinstance(table.arrays[name], pd.Categorical) else "value"
-        for point, scores in zip(points, scores_of(pipeline, longer, rows, variants), strict=True):
-            yield {"feature": name, key: str(point) if key == "level" else point, "score": scores.mean()}
+        scores, shown = scores_of(pipeline, longer, rows, variants).mean(axis=1), np.arange(len(points))
+        if key == "level":  # Of many, those with the lowest and the highest scores.
+            points = list(map(str, points))
+            shown = np.sort(np.delete(scores.argsort(), np.s_[MOST_LEVELS // 2 : -MOST_LEVELS // 2]))
+        yield from ({"feature": name, key: points[each], "score": scores[each]} for each in shown)
 
 
 def fixed_points(values: Any, patients: Codes) -> list[Any]:
@@ -40,7 +44,7 @@ def fixed_points(values: Any, patients: Codes) -> list[Any]:
     is_category = isinstance(values, pd.Categorical)
     if is_category or len(np.unique(values[~np.isnan(values)])) <= MOST_LEVELS:
         counts = pd.Series(patients).groupby(values, observed=True).nunique()
-        return counts[counts >= SMALLEST_COUNT].nlargest(MOST_LEVELS).sort_index().index.tolist()
+        return counts[counts >= SMALLEST_COUNT].nlargest(MOST_TRIED).sort_index().index.tolist()
     lowest, highest = np.sort(each.min().dropna()), np.sort(each.max().dropna())
     if len(lowest) < 2 * SMALLEST_COUNT:
         return []

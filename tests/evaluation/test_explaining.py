@@ -172,3 +172,12 @@ def test_only_the_leading_run_of_columns_is_named(second, third, named):
     rows = [{"feature": name, "mean": mean, "low": low} for name, (mean, low) in bounds.items()]
     found = {"importance": rows, "shapes": [], "correlated": [], "learning_curve": [{"mean": 0.8}]}
     assert drivers._leaning(found) == f"leans most on {named}"
+
+
+def test_the_riskiest_of_many_categories_is_named_though_it_is_not_common(tmp_path):
+    wards = np.repeat([f"ward {letter}" for letter in "ABCDEFGHIJKL"], [40] * 11 + [25])
+    frame = simulated(len(wards), ["a"], lambda x: x.a + 6 * (wards == "ward L") - 2).assign(ward=wards)
+    shape = run_explained(
+        sweep_of(frame, data={"use": ["ward"]}, validation={"folds": 2}), tmp_path
+    ).shapes.query("feature == 'ward'")
+    assert len(shape) == 8 and shape.level[shape.score.idxmax()] == "ward L"

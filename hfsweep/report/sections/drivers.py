@@ -10,7 +10,7 @@ from hfsweep.report.document import Block, Bullets, Cell, Figure, Folded, Paragr
 from hfsweep.report.figures.intervals import Line, interval_chart
 from hfsweep.report.figures.shapes import learning_chart, shapes_chart
 from hfsweep.report.view import Board, DataSet, RunView
-from hfsweep.report.wording import capital, counted, estimate, listed, with_bounds
+from hfsweep.report.wording import capital, counted, estimate, known, listed, with_bounds
 
 Found = dict[str, Any]
 NAMED, MOST_DRAWN, MOST_LISTED, MOST_SETS = 3, 12, 100, 4
@@ -22,7 +22,7 @@ WORTH_HAVING = 0.01
 def drivers_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
     """The best model in full, and those that the sweep asked for folded away."""
     blocks: list[Block] = []
-    for position, answer in enumerate(answers(view, board, "importance")):
+    for position, answer in enumerate(_answers(view, board)):
         stem = f"{dataset.anchor}-{position + 1}" if position else dataset.anchor
         title = f"What drives {answer.candidate['name']}"
         if not answer.found:
@@ -35,17 +35,23 @@ def drivers_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) 
 
 def drivers_sentence(view: RunView, board: Board) -> str:
     """For the findings, after the leader is named. Empty if nothing clearly drives it."""
-    for answer in answers(view, board, "importance")[:1]:
+    for answer in _answers(view, board)[:1]:
         is_leader = (
             board.winner is not None and board.winner["candidate_id"] == answer.candidate["candidate_id"]
         )
-        if answer.found and _discriminates(answer.found) and (said := _leaning(answer.found)):
+        if answer.found and answer.found["discriminates"] and (said := _leaning(answer.found)):
             return f" {'It' if is_leader else 'The best fitted model'} {said}."
     return ""
 
 
-def _discriminates(found: Found) -> bool:
-    return bool(found["learning_curve"][-1]["low"] > 0.5)
+def _answers(view: RunView, board: Board) -> list[Answer]:
+    """Each also says whether it clearly beats guessing: by the leaderboard's AUC, if there is one."""
+    own = answers(view, board, "importance")
+    for candidate, found, _ in own:
+        if found:
+            low = board.figure(candidate["candidate_id"], "roc_auc")[1]
+            found["discriminates"] = (low if known(low) else found["learning_curve"][-1]["low"]) > 0.5
+    return own
 
 
 def _leaning(found: Found) -> str:
@@ -105,7 +111,7 @@ def _hedged(row: Found, points: list[Found]) -> str:
 
 def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
     rows, shapes = found["importance"], _shapes(found)
-    if not _discriminates(found):
+    if not found["discriminates"]:
         opening = "This model is not clearly better than guessing, so what it leans on may be chance."
     elif said := _leaning(found):
         opening = f"The model {said}. That says how it predicts, not what causes the outcome."
@@ -129,7 +135,7 @@ def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
         about = (
             f"The mean predicted {'risk' if is_risk else 'score'} if every patient had this value, and their "
             "own in all other columns, from the model fitted on all rows. Extreme values, and categories "
-            "with fewer than ten patients, are left out."
+            "with fewer than ten patients, are left out. Of many categories, the eight extremes are shown."
         )
         blocks.append(Figure(f"{stem}-shapes", "Direction and shape", about, shapes_chart(shapes, is_risk)))
     table: list[dict[str, Cell]] = [
@@ -146,7 +152,7 @@ def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
 
 def _cautions(found: Found) -> list[str]:
     notes = []
-    if _discriminates(found) and _dominant(found):
+    if found["discriminates"] and _dominant(found):
         notes.append(
             f"{found['importance'][0]['feature']} carries nearly everything. Check that it is known when the "
             "prediction is needed, and whether it would do as well alone."
@@ -165,8 +171,8 @@ def _rest(answer: Answer, stem: str, drawn: bool) -> list[Block]:
     growth: list[Block] = [Paragraph(_growth(answer.found))]
     if drawn and len(points) > 1:
         caption = (
-            "Each fold’s model, fitted again on a share of its training patients, with 95% intervals. The "
-            "settings stay those that were chosen for all of them."
+            "Each fold’s model of the first seed, fitted again on a share of its training patients, with "
+            "95% intervals. The settings stay those that were chosen for all of them."
         )
         growth.append(Figure(f"{stem}-learning-curve", "Learning curve", caption, learning_chart(points)))
     return [

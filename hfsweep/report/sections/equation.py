@@ -104,7 +104,7 @@ def _row(term: Found, column: Found, ratio: str) -> dict[str, Cell]:
     elif column["edges"]:
         compared = "each bin higher"
     elif column["is_yes_no"]:
-        compared = "1 (yes) against 0 (no)"
+        compared = "1 against 0"
     else:
         compared = "each unit more" if (step := column["step"]) == 1 else f"each {step:,.10g} more"
     logs = [step * term[key] for key in ("estimate", "low", "high") if known(term.get(key))]
@@ -136,7 +136,9 @@ def _without_intervals(found: Found) -> Text:
 
 def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found]) -> list[Block]:
     def written(value: float) -> str:
-        return f"{value:.{found['digits']}g}".replace("-", "−", value < 0)
+        return np.format_float_positional(value, found["digits"], fractional=False, trim="-").replace(
+            "-", "−"
+        )
 
     total = [f"S = {written(found['intercept'])}"]
     for term in terms:
@@ -150,6 +152,8 @@ def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found]) -> lis
             "A term in square brackets is 1 if it is true, and else 0. The equation does not hold for a "
             "patient in a category that the table above does not name."
         )
+    if any(column.get("is_yes_no") for column in columns.values()):
+        notes.append("Where a column says yes or no, yes counts as 1 and no as 0.")
     if found["calibration"]:
         shift, slope = (f"{value:.6g}" for value in found["calibration"])
         formulas[1] = f"p = {risk}, but at least {SUREST:g} and at most {1 - SUREST:g}"
