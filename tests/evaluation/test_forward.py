@@ -79,6 +79,7 @@ def test_dates_make_a_few_periods_of_some_size(span, count):
         (["Q4-18", "Q1-19"], "no evident place"),
         (["spring 2019", "autumn 2019"], "not evident"),
         (["before 2019", "2019"], "not evident"),
+        (["2019.2", "2019.10", "2019.11"], "would not sort"),
         (["12.2018", "1.2019"], "would not sort"),
         (["31122018", "1012019"], "would not sort"),
     ],

@@ -74,6 +74,13 @@ def order_of(labels: Sequence[str]) -> list[tuple[float, ...]]:
         re.fullmatch(rf"{YEAR}\d*", label) for label in labels
     ):
         raise InputError(f"{shown(labels[0])} ends in a year, and would not sort as a number. {REWRITE}")
+    months = [re.fullmatch(rf"{YEAR}\.([1-9]|1[0-2])", label) for label in labels]
+    if (
+        all(months)
+        and {"11", "12"} & (seen := {found[0][5:] for found in months if found})
+        and seen & {*"23456789"}
+    ):
+        raise InputError(f"as numbers, 2019.1 equals 2019.10 and 2019.2 would not sort before it. {REWRITE}")
     if all(re.fullmatch(NUMBER, label) for label in labels):
         return [(float(label),) for label in labels]
     shapes, keys = [], []
