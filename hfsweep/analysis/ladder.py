@@ -22,7 +22,7 @@ COLUMNS = {
     **dict.fromkeys(["step", "seeds"], "int64"),
     "leak_free": "bool",
     **dict.fromkeys(
-        ["claimed", "mean", "low", "high", "change", "prevalence", "roc_auc", "baseline"], "float64"
+        ["claimed", "mean", "low", "high", "change", "prevalence", "roc_auc", "recall", "baseline"], "float64"
     ),
 }
 
@@ -65,6 +65,7 @@ def _steps(claim: pd.Series, uses: pd.DataFrame, reruns: dict[str, Reruns]) -> I
             "high": high,
             "prevalence": rerun.prevalence,
             "roc_auc": _mean(rerun.values(["roc_auc"], reading)["roc_auc"]),
+            "recall": rerun.cells["recall"].mean(),
             "baseline": _mean(measure_cells(guesses, [metric], reading)[metric]),
         }
 

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from hfsweep.analysis.ranking import direction
-from hfsweep.outcomes import METRICS
-
 QUESTIONS = ["possible", "reproduced", "holds"]
 PLAIN = {
     "possible": {"yes": "possible", "no": "inconsistent as printed"},
-    "reproduced": {"yes": "reproduced", "no": "not reproduced"},
+    "reproduced": {
+        "typical": "typically reproduced",
+        "lucky": "takes a lucky split",
+        "close": "only comes close",
+        "beyond": "not reproduced",
+        "exceeded": "exceeded by our reruns",
+    },
     "holds": {"yes": "holds", "no": "does not hold"},
 }
 LEAK_ORIGINS = {
@@ -29,10 +32,7 @@ ORDER_CAVEAT = "What closing a leak costs depends on which leaks were closed bef
 
 def phrase(claim: Any, question: str) -> str:
     """The verdict `question` of a row of claims.parquet, given as a series or a dict."""
-    if question == "reproduced" and claim[question] == "no":
-        metric = claim["metric"]
-        if metric in METRICS and direction(metric) * (claim["rerun"] - claim["claimed"]) > 0:
-            return "exceeded by our reruns"
-        if claim["fidelity"] == "assumed":
-            return "not reached by our reconstruction"
-    return PLAIN[question].get(claim[question], "unchecked")
+    answer = claim["reproduced_as" if question == "reproduced" else question]
+    if answer == "beyond" and claim["fidelity"] == "assumed":
+        return "not reached by our reconstruction"
+    return PLAIN[question].get(answer, "unchecked")

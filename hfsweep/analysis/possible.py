@@ -8,6 +8,7 @@ from hfsweep.analysis import arithmetic
 from hfsweep.analysis.arithmetic import Figures, Match, Verdict
 from hfsweep.analysis.printed import written_like
 from hfsweep.analysis.readings import Reading
+from hfsweep.outcomes import METRICS
 
 # How far the prevalence may be from that of a test set which we inferred.
 PREVALENCE_DOUBT = 0.05
@@ -95,8 +96,9 @@ def _describe(match: Match, figures: Figures) -> str:
     if not match.misses:
         return f" One is {counts}." if named else ""
     misses = ", ".join(
-        f"{name} {written_like(figures[name], match.values[name])} for the printed {figures[name]}"
-        for name in match.misses
+        f"{METRICS[name].title} {written_like(text, match.values[name])} for the printed {text}"
+        for name, text in figures.items()
+        if name in match.misses
     )
     return f" The nearest{f' ({counts})' if named else ''} gives {misses}."
 

@@ -45,14 +45,14 @@ def reproduction(printed: Printed, values: Array, sign: float = 1, slack: float 
     reached = as_high if sign > 0 else as_low
     if count == 1:
         return Reproduction("unchecked", reached)
-    mean, slack = values.mean(), max(slack, printed.unit) + FLOAT_ERROR
-    reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) * math.sqrt(1 + 1 / count) + slack
+    mean, spread, slack = values.mean(), values.std(ddof=1), max(slack, printed.unit) + FLOAT_ERROR
+    reach = stdtrit(count - 1, 0.975) * spread * math.sqrt(1 + 1 / count) + slack
     low, high = min(mean - reach, values.min()), max(mean + reach, values.max())
     is_given = as_high > 0 and as_low > 0
     if not (is_given or low <= printed.value <= high):
         kind = "exceeded" if reached else "beyond"
-    elif count < FEW_RERUNS and np.abs(values - printed.value).max() > slack:
-        # So few reruns give a wide interval, and confirm a figure only if they all agree with it.
+    elif count < FEW_RERUNS and abs(mean - printed.value) + spread / math.sqrt(count) > slack:
+        # So few reruns give a wide interval, and confirm a figure only if their mean is surely near it.
         kind = "unchecked"
     elif is_given:
         kind = "typical" if reached > LUCKY else "lucky"

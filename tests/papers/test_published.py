@@ -10,6 +10,10 @@ from support import needs_data, run_inline
 
 from hfsweep.analysis.ladder import ladder
 from hfsweep.analysis.phrases import phrase
+from hfsweep.report.claims import worded_claims
+from hfsweep.report.document import plain
+from hfsweep.report.sections.judgement import claim_sentences
+from hfsweep.report.tables import rows_of
 
 ROOT = Path(__file__).parents[2]
 VERDICTS = ["possible", "reproduced", "holds"]
@@ -142,7 +146,13 @@ def test_zhous_forest_rests_on_oversampling_before_the_split(tmp_path):
     assert list(claim[["printed", "reproduced", "holds"]]) == ["0.9812", "yes", "no"]
     assert claim["rerun"] == pytest.approx(claim["claimed"], abs=0.02)
     assert claim["leak_free"] == pytest.approx(0.84, abs=0.02)
-    assert headline(run, "recall")["leak_free"] < 0.2
+    assert headline(run, "recall")["leak_free"] == pytest.approx(claim["leak_free_recall"])
+    assert claim["leak_free_recall"] < 0.2
+    assert claim["reproduced_as"] == "close"
+    said = plain(claim_sentences(rows_of(worded_claims(run).query("headline"))[0]))
+    assert re.search(
+        r"98\.1%.*better than calling everyone healthy \(8.*claimed 99\.7% to 1.*none of 2", said
+    )
 
 
 @needs_data("framingham")

@@ -76,10 +76,10 @@ def audit():
 @pytest.mark.parametrize(
     ("metric", "text", "reproduced", "holds"),
     [
-        ("accuracy", "93%", "reproduced", "does not hold"),
+        ("accuracy", "93%", "typically reproduced", "does not hold"),
         ("accuracy", "70%", "exceeded by our reruns", "holds"),
         ("accuracy", "100%", "not reproduced", "does not hold"),
-        ("brier", "0.05", "reproduced", "does not hold"),
+        ("brier", "0.05", "typically reproduced", "does not hold"),
         ("brier", "0.20", "exceeded by our reruns", "holds"),
         ("log_loss", "0.01", "not reproduced", "does not hold"),
     ],

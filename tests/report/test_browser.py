@@ -136,8 +136,16 @@ def test_a_desktop_shows_all_three_verdicts(page, width):
     unfold(page)
     scroll = page.locator("figure.table", has_text="Each claimed figure").locator(".scroll")
     # The longest verdict of the published audit.
-    scroll.locator("td:nth-child(8)").first.evaluate("td => td.textContent = 'our reconstruction'")
+    scroll.locator("td:nth-child(4)").first.evaluate("td => td.textContent = 'no, exceeded'")
     assert scroll.evaluate("box => box.scrollWidth - box.clientWidth") == 0
+
+
+def test_a_phone_shows_whether_a_claim_holds(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    unfold(page)
+    scroll = page.locator("figure.table", has_text="Each claimed figure").locator(".scroll")
+    box, heading = scroll.bounding_box(), scroll.locator("th:visible", has_text="Holds?").bounding_box()
+    assert heading["x"] + heading["width"] <= box["x"] + box["width"]
 
 
 def test_long_claims_push_no_column_out_of_sight(made_up):

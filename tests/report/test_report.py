@@ -23,7 +23,7 @@ def test_the_findings_give_the_winner_and_the_headline_claim(clinic):
     (((learner, _), score),) = best_of_sweep(clinic.run).items()
     opening = findings(clinic.markdown)
     assert re.search(rf"The best of 12 candidates is <b>{learner}.*?</b>: ROC AUC {score:.2f} \(95%", opening)
-    assert re.search(r"99\.0%.*naive_bayes.*inconsistent as printed.*†.*does not hold", opening)
+    assert re.search(r"99\.0%.*naive_bayes.*does not hold.*†.*inconsistent as printed", opening)
     assert "Table 9" not in opening
     assert "8 failed" in opening
 

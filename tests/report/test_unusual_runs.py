@@ -103,7 +103,7 @@ def test_a_run_with_only_failures(tmp_path):
 
 def test_only_a_paper_with_one_seed_and_two_variants_of_its_data(tmp_path, paper):
     markdown, _ = read(run_inline(paper, tmp_path / "run"))
-    assert "reproduction unchecked (one rerun gives" in markdown
+    assert "One rerun of the paper’s method gives" in markdown
     assert "### cleveland, variant 1" in markdown
     assert "### cleveland, variant 2" in markdown
     assert "training accuracy" in markdown
@@ -113,6 +113,9 @@ def test_a_paper_without_claims_reports_its_reruns(tmp_path):
     (tmp_path / "paper.yaml").write_text(re.sub(r"claims: .*", "claims: []", PAPER))
     markdown, _ = read(run_inline(tmp_path / "paper.yaml", tmp_path / "run"))
     assert "The only leak-free candidate is <b>naive_bayes</b>" in markdown
+    assert re.search(
+        r"no claimed figure to set them against.*?\| naive_bayes.*? \| \d\d\.\d%", markdown, re.DOTALL
+    )
 
 
 def test_a_row_filter_names_no_patient(tmp_path):

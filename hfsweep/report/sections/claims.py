@@ -1,4 +1,4 @@
-"""Claims as sentences, charts and tables."""
+"""Claims as charts and tables."""
 
 from itertools import groupby
 from math import ceil
@@ -7,47 +7,30 @@ from operator import attrgetter
 import pandas as pd
 
 from hfsweep.analysis.arithmetic import TELLING_FIGURES
-from hfsweep.analysis.phrases import QUESTIONS
 from hfsweep.outcomes import METRICS
-from hfsweep.report.claims import like_printed, rerun_text, subject, verdict, verdicts
+from hfsweep.report.claims import (
+    bounds_text,
+    claimed_text,
+    is_share,
+    like_printed,
+    luck_text,
+    rerun_text,
+    short_verdict,
+    source_text,
+    subject,
+    verdict,
+)
 from hfsweep.report.document import Cell, Drawing, Figure, Number, Span, Table, Text
 from hfsweep.report.figures.intervals import Line, Mark, interval_chart
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.wording import LEAK_SIGN, capital, known, leak_note, number, whole
+from hfsweep.report.wording import LEAK_SIGN, capital, known, leak_note, whole
 
 LINES_PER_CHART, MOST_CHARTS = 40, 6
 HOW_TO_READ = (
-    "A claim is reproduced if its diamond lies within the orange range, and holds if it is no better than "
-    "the blue 95% interval allows."
+    "The diamond is the paper’s claim. The orange range is what one more rerun of its method could give, "
+    "with two points added for what papers leave unsaid. A claim holds if it is no better than the blue 95% "
+    "interval allows."
 )
-
-
-def claim_sentence(claim: Row, reasons: bool = False) -> list[str | Span]:
-    """To follow the paper's name, or "The paper"."""
-    source = f"{claim.source}; " if reasons else ""
-    claimed: list[str | Span] = [
-        f" claims {claim.figure} ",
-        Span(claim.printed, "strong"),
-        f" for {subject(claim)} ({source}our model is {claim.fidelity}): ",
-    ]
-    rerun = _reruns(claim, reasons) if known(claim.rerun) else ""
-    leak_free = f"{like_printed(claim, claim.leak_free)} without leaks" if known(claim.leak_free) else ""
-    if bounds := _bounds(claim, claim.leak_free_low, claim.leak_free_high):
-        leak_free += f", interval {bounds}"
-    why = [claim.possible_why * (claim.possible == "no"), claim.reproduced_why, claim.holds_why]
-    remarks = (Span(f" {reason}", "quiet") for reason in why if reason and reasons)
-    return [*claimed, *verdicts(claim, rerun, leak_free), ".", *remarks]
-
-
-def _reruns(claim: Row, reached: bool) -> str:
-    if claim.seeds == 1:
-        return f"one rerun gives {rerun_text(claim)}"
-    text = f"{claim.seeds} reruns average {rerun_text(claim)}"
-    if bounds := _bounds(claim, claim.rerun_low, claim.rerun_high):
-        text += f", range {bounds}"
-    if reached and known(claim.reached):
-        text += f"; {claim.reached:.0%} reach the claim" if claim.reached else "; none reaches the claim"
-    return text
 
 
 def claim_line(claim: Row, label: str, columns: dict[str, str]) -> Line:
@@ -68,13 +51,13 @@ def claims_chart(lines: list[Line], claims: pd.DataFrame, phone: bool = True, **
         "leak_free": "rerun without leaks",
     }
     axis = capital(figures[0]) if len(figures) == 1 else "Value of the metric"
-    percent = claims["printed"].str.endswith("%").mean() > 0.5
+    percent = bool(claims["metric"].map(is_share).mean() > 0.5)
     return interval_chart(lines, axis, legend | more, percent, phone)
 
 
 def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figure]:
     claims = claims[claims["metric"].isin(METRICS)]
-    headings = claims["source"]
+    headings = "The paper’s " + claims["source"]
     for word, column in (("with", "selector_name"), ("on", "dataset")):
         if claims[column].nunique() > 1:
             headings = headings + f", {word} " + claims[column]
@@ -86,7 +69,7 @@ def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figur
         for heading, its_claims in part.groupby("heading", sort=False):
             lines.append(Line(str(heading)))
             lines += [
-                claim_line(claim, f"{claim.learner_name}: {claim.figure}", {"claimed": claim.printed})
+                claim_line(claim, f"{claim.learner_name}: {claim.figure}", {"claimed": claimed_text(claim)})
                 for claim in rows_of(its_claims)
             ]
         name = title + (f" ({page + 1} of {pages})" if pages > 1 else "")
@@ -99,34 +82,38 @@ def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figur
 
 def claims_table(claims: pd.DataFrame) -> Table:
     caption = (
-        "Each claimed figure, headline claims in bold. Under the rerun is the range expected of one more; "
-        "under the leak-free figure, its 95% interval. Reached is the share of reruns that do as well as the "
-        "claim."
+        "Each claimed figure, headline claims in bold. Under “Holds?” is our result without leaks and its "
+        "95% interval; under “Reproduced?”, the average of the reruns and the range expected of one more."
     )
     ordered = claims.sort_values("headline", ascending=False, kind="stable")
     return Table(caption + leak_note(claims), [_row(claim) for claim in rows_of(ordered)])
 
 
 def _row(claim: Row) -> dict[str, Cell]:
-    def ranged(text: str, value: float, low: float, high: float) -> Number:
-        return Number([text, Span(f" {_bounds(claim, low, high)}".rstrip(), "below")], value)
+    """The verdict that matters most comes first, so that no screen is too narrow to show it."""
 
-    printed = Span(claim.printed, "strong" if claim.headline else "plain")
+    def judged(question: str, *evidence: str) -> Text:
+        said = Span(short_verdict(claim, question), verdict(claim, question).style)
+        return [said, *(Span(f" {text}", "below") for text in evidence if text not in ("", "–"))]
+
+    def ranged(text: str, low: float, high: float) -> str:
+        return f"{text} ({bounds})" if (bounds := bounds_text(claim, low, high)) else text
+
+    claimed = Span(claimed_text(claim), "strong" if claim.headline else "plain")
+    printed = "" if claim.printed == claimed.text else f"printed {claim.printed}"
+    leak_free = ranged(like_printed(claim, claim.leak_free), claim.leak_free_low, claim.leak_free_high)
     return {
-        "Model": [claim.model, Span(f" {claim.source}; {claim.fidelity}", "below")],
-        "Figure": claim.figure,
-        "Claimed": Number(printed, claim.claimed) if known(claim.claimed) else printed,
-        "Rerun": ranged(rerun_text(claim), claim.rerun, claim.rerun_low, claim.rerun_high),
-        "Reached": number(claim.reached, ".0%"),
-        "Leak-free": ranged(
-            like_printed(claim, claim.leak_free), claim.leak_free, claim.leak_free_low, claim.leak_free_high
+        "Figure": [
+            f"{claim.model}: {claim.figure}",
+            Span(f" {source_text(claim)}; our model is {claim.fidelity}", "below"),
+        ],
+        "Claimed": Number(claimed, claim.claimed) if known(claim.claimed) else claimed,
+        "Holds?": judged("holds", leak_free),
+        "Reproduced?": judged(
+            "reproduced", ranged(rerun_text(claim), claim.rerun_low, claim.rerun_high), luck_text(claim)
         ),
-        **{f"{capital(question)}?": verdict(claim, question) for question in QUESTIONS},
+        "Possible?": judged("possible", printed),
     }
-
-
-def _bounds(claim: Row, low: float, high: float) -> str:
-    return f"{like_printed(claim, low)} to {like_printed(claim, high)}" if known(low) and known(high) else ""
 
 
 def _by_table_row(claims: pd.DataFrame) -> list[list[Row]]:
@@ -136,7 +123,7 @@ def _by_table_row(claims: pd.DataFrame) -> list[list[Row]]:
 
 def _table_row(claim: Row) -> Text:
     of_class = "" if claim.positive else ", negative class"
-    return [subject(claim), Span(f" {claim.source}; {claim.split} rows{of_class}", "below")]
+    return [subject(claim), Span(f" {source_text(claim)}; {claim.split} rows{of_class}", "below")]
 
 
 def matrices_table(claims: pd.DataFrame) -> Table:

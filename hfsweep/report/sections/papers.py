@@ -4,34 +4,53 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.report.claims import tally
-from hfsweep.report.document import Block, Bullets, Facts, Folded, Paragraph, Section, Span, Text
-from hfsweep.report.protocols import protocol_text
+from hfsweep.report.claims import is_share, share, tally
+from hfsweep.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Facts,
+    Folded,
+    Number,
+    Paragraph,
+    Section,
+    Span,
+    Table,
+    Text,
+)
+from hfsweep.report.names import named
+from hfsweep.report.protocols import LEAKS, protocol_text
 from hfsweep.report.sections.claims import (
     all_claims_charts,
-    claim_sentence,
     claims_table,
     matrices_table,
     reasons_table,
 )
-from hfsweep.report.sections.ladder import ladder_blocks
-from hfsweep.report.tables import rows_of
+from hfsweep.report.sections.judgement import claim_sentences
+from hfsweep.report.sections.ladder import costliest_leak, ladder_blocks
+from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.view import RunView
-from hfsweep.report.wording import LEAK_NOTE, capital, counted, listed
+from hfsweep.report.wording import LEAK_NOTE, capital, counted, decimal, known, leak_note, marked, metric_name
 
 MEANINGS = {
-    "Possible?": "Could any confusion matrix give all the figures of that table row, at the paper’s test "
-    "size? If none can, the row is inconsistent as printed; a slip in one digit is enough for that.",
-    "Reproduced?": "Is the claim within the range that reruns of the paper’s own protocol give, leaks "
-    "included, with 0.02 added on each side for what papers leave unsaid?",
-    "Holds?": "Is the claim no better than the 95% interval allows when every leak is closed? A leak is any "
-    "way in which the test rows help the model.",
+    "Holds?": "Would the figure stand for new patients? We close every leak, that is, every way in which a "
+    "model could use what it would not have for a new patient. The claim holds if it is no better than the "
+    "95% interval of that result allows.",
+    "Reproduced?": "We rerun the paper’s own method, leaks included, splitting the patients anew each time. "
+    "A claim is typical if more than one rerun in ten does as well, and takes a lucky split if fewer do. It "
+    "only comes close if no rerun gives it but it is within the range expected of one more, widened by two "
+    "points for what papers leave unsaid. With too few reruns to tell, it is unchecked.",
+    "Possible?": "Can any count of right and wrong answers (a confusion matrix) give all the figures that "
+    "the paper prints for this model, at its number of test patients? If none can, the row is inconsistent "
+    "as printed; a slip in one digit is enough for that.",
 }
 INTRODUCTION = (
-    "Each figure that a paper claims gets three separate verdicts. They describe numbers and protocols, not "
+    "Each figure that a paper claims gets three separate verdicts. They describe numbers and methods, not "
     "people, and rest on our reconstruction of each model, which is marked as stated in the paper, inferred "
     "from it, or assumed."
 )
+THEIR_NUMBERS = "Table and section numbers here are the paper’s"
+RESULTS = ["accuracy", "recall", "specificity", "roc_auc"]
 
 
 def paper_anchors(view: RunView) -> dict[str, str]:
@@ -57,7 +76,12 @@ def _paper(view: RunView, paper: dict[str, Any], anchor: str) -> Section:
     headline_rows = claims.merge(headlines[["experiment", "claim_index"]].drop_duplicates())
     blocks: list[Block] = [
         Paragraph(paper["citation"] or "", "note"),
-        Bullets([["The paper", *claim_sentence(claim, reasons=True)] for claim in rows_of(headlines)]),
+        Bullets(
+            [
+                ["The paper", *claim_sentences(claim, costliest_leak(claim, view), reasons=True)]
+                for claim in rows_of(headlines)
+            ]
+        ),
         Paragraph(
             f"It claims {counted(len(claims), 'figure')} in all. {tally(claims)}" if len(claims) else ""
         ),
@@ -65,7 +89,9 @@ def _paper(view: RunView, paper: dict[str, Any], anchor: str) -> Section:
         matrices_table(headline_rows),
     ]
     if paper["notes"]:
-        blocks.append(Folded("Notes on the paper", [Bullets(paper["notes"])]))
+        blocks.append(
+            Folded("Notes on the paper", [Paragraph(f"{THEIR_NUMBERS}.", "note"), Bullets(paper["notes"])])
+        )
     for position, experiment in enumerate(paper["experiments"], 1):
         its_claims = claims[claims["experiment"] == experiment["name"]]
         blocks.append(_experiment(view, paper["name"], experiment, its_claims, f"{anchor}-{position}"))
@@ -78,6 +104,7 @@ def _experiment(
     uses, name = view.run.experiments, experiment["name"]
     published = uses[(uses["paper"] == paper) & (uses["experiment"] == name) & (uses["step"] == 0)]
     cells = view.run.cells[view.run.cells["candidate_id"].isin(published["candidate_id"])]
+    title = name.replace("_", " ")
     links: list[str | Span] = [
         part
         for dataset in view.datasets
@@ -88,16 +115,46 @@ def _experiment(
     seeds = max(map(len, published["seeds"]), default=0)
     facts: list[tuple[str, Text]] = [
         ("Data", links[1:]),
-        ("Rerun as", f"{'. '.join(protocols)}; {counted(seeds, 'seed')}."),
-        ("Leaks", listed(experiment["leaks"]) or "None"),
+        ("Rerun as", f"{'. '.join(protocols)}; {counted(seeds, 'rerun')}."),
+        ("Leaks", " ".join(LEAKS[leak].meaning for leak in experiment["leaks"]) or "None that we know of."),
     ]
     blocks: list[Block] = [Paragraph(experiment["about"] or ""), Facts(facts)]
     if experiment["assumptions"]:
-        blocks += [Paragraph(Span("Our assumptions", "strong")), Bullets(experiment["assumptions"])]
+        heading = Paragraph([Span("Our assumptions.", "strong"), Span(f" {THEIR_NUMBERS}.", "quiet")])
+        blocks += [heading, Bullets(experiment["assumptions"])]
     if len(claims):
-        charts = all_claims_charts(claims, f"Claims of {paper}, {name}", stem)
+        charts = all_claims_charts(claims, f"Claims of {paper}, {title}", stem)
         tables = [claims_table(claims), matrices_table(claims), reasons_table(claims)]
         blocks.append(
             Folded(f"{counted(len(claims), 'claimed figure')}. {tally(claims)}", [*charts, *tables])
         )
-    return Section(f"Experiment: {name}", blocks)
+    else:
+        blocks.append(_results(view, cells))
+    return Section(f"Experiment: {title}", blocks)
+
+
+def _results(view: RunView, cells: pd.DataFrame) -> Table:
+    """What an experiment without claims gave."""
+    summary = view.run.summary.merge(cells[["dataset", "candidate_id"]].drop_duplicates())
+    summary = summary[summary["metric"].isin(RESULTS)]
+    figures = {(row.dataset, row.candidate_id, row.metric): row for row in rows_of(summary)}
+    models = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")
+    rows: list[dict[str, Cell]] = []
+    for model in rows_of(named(models.assign(leaks="")).assign(leaks=models["leaks"])):
+        name = model.name + (f" on {model.dataset}" if cells["dataset"].nunique() > 1 else "")
+        found = {metric: figures.get((model.dataset, model.candidate_id, metric)) for metric in RESULTS}
+        rows.append(
+            {"Model": marked(name, model.leaks)}
+            | {capital(metric_name(metric)): _estimate(row) for metric, row in found.items()}
+        )
+    caption = (
+        "Our reruns of this experiment, with 95% intervals. We have no claimed figure to set them against."
+    )
+    return Table(caption + leak_note(models), rows)
+
+
+def _estimate(row: Row | None) -> Number:
+    if row is None:
+        return Number("–", float("nan"))
+    mean, low, high = map(share if is_share(row.metric) else decimal, (row.mean, row.low, row.high))
+    return Number([mean, Span(f" {low} to {high}" * known(row.low), "below")], row.mean)
