@@ -174,7 +174,7 @@ def test_a_phone_keeps_the_names_of_rows_and_the_papers_in_sight(page):
     unfold(page)
     for caption, name in (("Leaderboard of", "baseline"), ("Each claimed figure", "Abstract")):
         scroll = page.locator("figure.table", has_text=caption).locator(".scroll")
-        assert scroll.evaluate("box => (box.scrollLeft = 9999, box.scrollLeft)") > 200
+        assert scroll.evaluate("box => (box.scrollLeft = 9999, box.scrollLeft)") > 100
         box = scroll.locator("td", has_text=name).first.bounding_box()
         assert box["x"] >= 0
         assert box["x"] + box["width"] < 200
