@@ -73,7 +73,7 @@ def _measurements(rows: pd.DataFrame) -> pd.DataFrame:
         return rows[sample.columns]
     standard = (sample - sample.mean()) / sample.std()
     unexplained = np.abs(np.diag(np.linalg.qr(standard.to_numpy(), mode="r"))) / np.sqrt(len(sample))
-    return rows[sample.columns[unexplained > DERIVED]]
+    return rows.reindex(columns=sample.columns[unexplained > DERIVED])
 
 
 def _sample(rows: pd.DataFrame) -> pd.DataFrame:
