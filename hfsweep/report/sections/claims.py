@@ -83,7 +83,8 @@ def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figur
 def claims_table(claims: pd.DataFrame) -> Table:
     caption = (
         "Each claimed figure, headline claims in bold. Under “Holds?” is our result without leaks and its "
-        "95% interval; under “Reproduced?”, the average of the reruns and the range expected of one more."
+        "95% interval; under “Reproduced?”, the average of the reruns and the range expected of one more. "
+        "A “no” under “Possible?” gives the percentage points by which the nearest matrix misses that row."
     )
     ordered = claims.sort_values("headline", ascending=False, kind="stable")
     return Table(caption + leak_note(claims), [_row(claim) for claim in rows_of(ordered)])

@@ -10,6 +10,7 @@ from hfsweep.report.figures.intervals import Line
 from hfsweep.report.sections.claims import HOW_TO_READ, claim_line, claims_chart
 from hfsweep.report.sections.judgement import Sentence, claim_sentences
 from hfsweep.report.sections.ladder import costliest_leak
+from hfsweep.report.sections.mistakes import mistakes_sentence
 from hfsweep.report.sections.papers import paper_anchors, paper_title
 from hfsweep.report.tables import rows_of
 from hfsweep.report.view import RunView
@@ -33,7 +34,8 @@ def headline_blocks(view: RunView) -> list[Block]:
         name = Span(str(paper), "strong", anchors[str(paper)])
         own = rows_of(claims[claims["headline"]])
         for claim in own[:1] if many else own:
-            sentences.append([name, *claim_sentences(claim, costliest_leak(claim, view))])
+            judged = claim_sentences(claim, costliest_leak(claim, view))
+            sentences.append([name, *judged, mistakes_sentence(claim, view.run.explanations)])
         if not own:
             sentences.append([name, f" claims {counted(len(claims), 'figure')}. {tally(claims)}"])
     terms = [Paragraph(LEAK_MEANING, "note")] if (headlines["leaks"] != "").any() else []

@@ -28,6 +28,7 @@ from hfsweep.report.sections.claims import (
 )
 from hfsweep.report.sections.judgement import claim_sentences
 from hfsweep.report.sections.ladder import costliest_leak, ladder_blocks
+from hfsweep.report.sections.mistakes import mistakes_blocks
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.view import RunView
 from hfsweep.report.wording import LEAK_NOTE, capital, counted, decimal, known, leak_note, marked, metric_name
@@ -92,6 +93,7 @@ def _paper(view: RunView, paper: dict[str, Any], anchor: str) -> Section:
         blocks.append(
             Folded("Notes on the paper", [Paragraph(f"{THEIR_NUMBERS}.", "note"), Bullets(paper["notes"])])
         )
+    blocks += mistakes_blocks(claims, view.run.explanations)
     for position, experiment in enumerate(paper["experiments"], 1):
         its_claims = claims[claims["experiment"] == experiment["name"]]
         blocks.append(_experiment(view, paper["name"], experiment, its_claims, f"{anchor}-{position}"))
