@@ -49,7 +49,8 @@ ASSESSMENTS = {
     "intercept, with robust 95% intervals.",
     "decision": "Clinical usefulness was assessed by net benefit in a decision curve.",
     "subgroups": "Performance was also estimated within subgroups.",
-    "risk-groups": "Observed risk over time was drawn for groups of held-out predicted risk.",
+    "risk-curves": "Observed risk over time was drawn for groups of held-out predicted risk.",
+    "sites": "Performance was compared between the held-out sites or periods.",
     "importance": "The importance of each predictor was measured by shuffling it among the held-out rows.",
     "sample-size": "The sample size was compared, after the analysis, with Riley’s criteria.",
 }
@@ -136,14 +137,8 @@ class _Study:
             is_tuned = own["candidate_id"].isin(self.tuned["candidate_id"])
             found = set(map(partial(_is_penalised, learner), own["learner_params"], is_tuned))
             if found:
-                how = (
-                    "penalised in some of them"
-                    if len(found) > 1
-                    else "penalised"
-                    if all(found)
-                    else "unpenalised"
-                )
-                yield f"{capital(IN_PROSE[learner])} was {how}."
+                how = "penalised" if any(found) else "unpenalised"
+                yield f"{capital(IN_PROSE[learner])} was {how}{' in some of them' * (len(found) > 1)}."
 
     def _prepared(self, key: str) -> list[Any]:
         return [protocol["prepare"][key] for protocol in self.protocols]

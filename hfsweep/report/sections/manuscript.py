@@ -16,7 +16,9 @@ def manuscript_section(view: RunView, sections: Sequence[Section]) -> list[Secti
     studied = [data for data in view.datasets if data.in_sweep and data.boards and len(data.boards[0].models)]
     if not studied:
         return []
-    found = {block.anchor for block in walk(sections) if isinstance(block, Section | Folded)}
+    found = {
+        block.anchor for block in walk(sections) if isinstance(block, Section | Folded) and _has_result(block)
+    }
     drawn = {block.name for block in walk(sections) if isinstance(block, Figure)}
     blocks: list[Block] = []
     anchors: dict[str, Anchors] = {}
@@ -34,6 +36,11 @@ def manuscript_section(view: RunView, sections: Sequence[Section]) -> list[Secti
     if len(studied) > MOST_DATASETS:
         note += f" Only the first {MOST_DATASETS} data sets are covered."
     return [Section("For a manuscript", [Paragraph(note, "note"), *blocks], "manuscript")]
+
+
+def _has_result(part: Section | Folded) -> bool:
+    """A note alone says why there is none."""
+    return not all(isinstance(block, Paragraph) and block.role == "note" for block in part.blocks)
 
 
 def _parts(dataset: DataSet, names: set[str]) -> Anchors:

@@ -26,7 +26,7 @@ PARTS = {
     "cut-offs": "Cut-offs",
     "subgroups": "Subgroups",
     "sample-size": "Sample size",
-    "risk-groups": "Risk over time",
+    "risk-groups": "Risk groups",
     "sites": "Sites or periods",
     "learning-curve": "Learning curve",
     "settings": "Final settings",
