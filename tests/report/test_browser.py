@@ -1,49 +1,22 @@
-"""report.html in Chromium, found on PATH or named by HFSWEEP_CHROMIUM."""
-
-import os
-import shutil
+"""report.html in Chromium."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from browsers import browser, needs_chromium, quiet_page  # noqa: F401
 
 from hfsweep.report.document import Document, Folded, Number, Paragraph, Section, Span, Table
 from hfsweep.report.formats import to_files
 from hfsweep.report.wording import number
 
-CHROMIUM = os.environ.get("HFSWEEP_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH, and HFSWEEP_CHROMIUM is not set")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+pytestmark = needs_chromium
 
 
 @pytest.fixture
-def page(browser, clinic, tmp_path):
-    """The report, alone in a folder. Whatever a test does, nothing may be logged, shown or fetched."""
+def page(browser, clinic, tmp_path):  # noqa: F811
+    """The report, alone in a folder."""
     file = tmp_path / "report.html"
     file.write_bytes(clinic.files["report.html"])
-    page, noise, requests = browser.new_page(offline=True), [], []
-    page.on("console", lambda message: noise.append(message.text))
-    page.on("pageerror", lambda error: noise.append(error.message))
-    page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(file.as_uri())
-    yield page
-    page.close()
-    assert noise == []
-    assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
+    with quiet_page(browser, file) as page:
+        yield page
 
 
 def unfold(page):
@@ -118,7 +91,7 @@ def test_print_shows_the_folded_parts_and_clips_no_table(page):
 
 
 @pytest.fixture
-def made_up(browser):
+def made_up(browser):  # noqa: F811
     """Opens a report of the given blocks."""
     page = browser.new_page(offline=True)
 

@@ -176,9 +176,10 @@ class _Study:
         trials, folds = (_either(str(tuning[key]) for tuning in tunings) for key in ("trials", "folds"))
         metrics = _either(metric_name(tuning["metric"]) for tuning in tunings)
         whose = f" of {_learners(self.tuned['learner'])}" if len(self.tuned) < len(self.fitted) else ""
+        where = "the test rows" if "tune_on_test" in self.leaks else f"up to {folds} inner folds"
         yield (
-            f"Hyperparameters{whose} were tuned for {metrics} within each training set, by {trials} trials "
-            f"on up to {folds} inner folds. A trial could be stopped early, or approximate the model."
+            f"Hyperparameters{whose} were tuned for {metrics}, anew for each training set, by {trials} "
+            f"trials on {where}. A trial could be stopped early, or approximate the model."
         )
 
     def _censoring(self) -> Iterator[str]:

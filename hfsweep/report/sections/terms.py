@@ -27,7 +27,7 @@ PATTERNS = {
     "Censoring weights": "censoring weights|for censoring",
     "Competing event": "competing events",
     "Permutation importance": "shuffl(ed|ing)",
-    "Net benefit": "net benefit|decision curve",
+    "Net benefit": "net benefit|(?<!no calibration or )decision curve",
     "Baseline": "baseline(?! hazard| risk)",
 }
 TERMS = {
