@@ -7,8 +7,9 @@ import pandas as pd
 
 from hfsweep.analysis.analysed import AnalysedRun
 from hfsweep.analysis.phrases import QUESTIONS, phrase
+from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.ranking import direction
-from hfsweep.analysis.reproduction import LUCKY
+from hfsweep.analysis.reproduction import REPRODUCED, reproduction
 from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Span
 from hfsweep.report.names import named
@@ -53,17 +54,17 @@ def worded_claims(run: AnalysedRun) -> pd.DataFrame:
 
 
 def _brought_up_to_date(claims: pd.DataFrame) -> pd.DataFrame:
-    """An older run whose parts are gone cannot be judged again, so its verdicts stay and are told apart."""
-    sign = claims["metric"].map(lambda metric: direction(metric) if metric in METRICS else 0)
-    kinds = {
-        "unchecked": claims["reproduced"] == "unchecked",
-        "exceeded": (claims["reproduced"] == "no") & (sign * (claims["rerun"] - claims["claimed"]) > 0),
-        "beyond": claims["reproduced"] == "no",
-        "close": claims["reached"] == 0,
-        "lucky": claims["reached"] <= LUCKY,
-    }
-    kind = np.select(list(kinds.values()), list(kinds), "typical")
-    return claims.assign(reproduced_as=kind, **dict.fromkeys(PATIENTS, np.nan))
+    """An older run may have only its tables left. The reruns' values are among them, and are judged anew."""
+
+    def kind(claim: Row) -> str:
+        if claim.metric not in METRICS:
+            return {"yes": "typical", "no": "beyond"}.get(claim.reproduced, "unchecked")
+        values = np.asarray(claim.rerun_values, float)
+        return reproduction(Printed.parse(claim.printed), values, direction(claim.metric)).kind
+
+    kinds = [kind(claim) for claim in rows_of(claims)]
+    verdicts = [REPRODUCED[each] for each in kinds]
+    return claims.assign(reproduced=verdicts, reproduced_as=kinds, **dict.fromkeys(PATIENTS, np.nan))
 
 
 def _with_models(claims: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import hfsweep
 from hfsweep.analysis.printed import Printed
 from hfsweep.analysis.reproduction import falls_short, reproduction
+from hfsweep.report.claims import worded_claims
 
 # Forty test sets of 60 patients, with 44 to 55 of them right.
 SPLITS = np.repeat(np.arange(44, 56), [1, 1, 2, 4, 5, 7, 7, 5, 4, 2, 1, 1]) / 60
@@ -52,3 +56,14 @@ def test_an_honest_claim_is_seldom_refused_and_an_inflated_one_seldom_typical(re
     inflated = [reproduction(Printed.parse("95.08%"), row[1:]).kind for row in draws]
     assert np.isin(honest, ["beyond", "exceeded"]).mean() <= 0.05
     assert inflated.count("typical") <= 5
+
+
+def test_the_tables_of_a_released_run_are_judged_by_todays_rule():
+    run = hfsweep.load(Path(__file__).parents[1] / "store" / "format_1")
+    assert run.claims.query("headline")["reproduced"].item() == "yes"
+    claim = worded_claims(run).query("headline").iloc[0]
+    assert list(claim[["printed", "seeds", "reproduced", "reproduced_as"]]) == [
+        "97.6%",
+        2,
+        *["unchecked"] * 2,
+    ]

@@ -52,7 +52,10 @@ def _without_leaks(claim: Row, with_interval: bool) -> Sentence:
     if not known(claim.leak_free):
         return []
     found = like_printed(claim, claim.leak_free)
-    if with_interval and (bounds := bounds_text(claim, claim.leak_free_low, claim.leak_free_high)):
+    # A claim may hold only because the interval is wide.
+    if (with_interval or claim.holds == "yes") and (
+        bounds := bounds_text(claim, claim.leak_free_low, claim.leak_free_high)
+    ):
         found += f" (95% interval {bounds})"
     found += f"{_against_guessing(claim)}.{_cases_lost(claim)}"
     if claim.holds == "unchecked":
