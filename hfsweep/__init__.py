@@ -10,11 +10,12 @@ from hfsweep.errors import InputError, refuse_windows
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
+    from hfsweep.analysis.checking import check
     from hfsweep.api import run
     from hfsweep.runs import Run
 
-__all__ = ["InputError", "Run", "load", "load_model", "run"]
-_HOMES = {"run": "hfsweep.api", "Run": "hfsweep.runs"}
+__all__ = ["InputError", "Run", "check", "load", "load_model", "run"]
+_HOMES = {"check": "hfsweep.analysis.checking", "run": "hfsweep.api", "Run": "hfsweep.runs"}
 
 
 def load(run: str | os.PathLike[str]) -> "Run":

@@ -12,6 +12,7 @@ import typer
 from rich.console import Console
 from typer import Argument, Option
 
+from hfsweep.cli import checking
 from hfsweep.errors import InputError, refuse_windows
 from hfsweep.imports import heavy_imports
 
@@ -19,7 +20,8 @@ SOME_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
     help="Leak-free model sweeps on small clinical data sets, reported against published claims.",
-    epilog="Exit status: 0 done; 1 cells failed or compare found a change; 2 bad input; 130 interrupted.",
+    epilog="Exit status: 0 done; 1 cells failed, compare found a change, or check found no fit; 2 bad input; "
+    "130 interrupted.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # Its tracebacks would show local variables, and so patients' rows.
@@ -272,6 +274,9 @@ def export(
 
     for line in predictor.export(Run(run), out, candidate, dataset, with_rows):
         console.print(plain(line), soft_wrap=True)
+
+
+app.command()(checking.check)
 
 
 @app.command("list")

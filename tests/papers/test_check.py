@@ -1,16 +1,20 @@
 """`hfsweep check`, against trying every matrix with plain formulas, mlscorecheck and SciPy."""
 
 import itertools
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import typer
 from mlscorecheck.check.binary import check_1_testset_no_kfold
 from scipy.stats import binomtest
+from support import cli
 from typer.testing import CliRunner
 
+import hfsweep
 from hfsweep import InputError
 from hfsweep.analysis import arithmetic
 from hfsweep.analysis.checking import NAMES, check
@@ -150,3 +154,11 @@ def test_no_large_library_is_loaded():
     code = "import sys, hfsweep.cli.checking, hfsweep.analysis.checking; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "scipy", "sklearn", "ray", "pyarrow"} & set(loaded.split())
+
+
+def test_the_manuals_example_and_the_name_in_python():
+    page = (Path(__file__).parents[2] / "docs" / "check.md").read_text(encoding="utf-8")
+    line, shown = re.search(r"```sh\nhfsweep (.*?)\n```.*?```text\n(.*?)```", page, re.DOTALL).groups()
+    assert cli(*line.split()).stdout == shown
+    assert cli("check", "--accuracy", "97.3").returncode == 2
+    assert hfsweep.check is check
