@@ -57,10 +57,11 @@ def one_split(frame, kind, test_size, random, names):
         frame = frame.loc[frame.index.repeat(random.choice([3, 4], len(frame), p=[0.62, 0.38]))]
     if kind == "resample_before_split":
         rare = frame[frame.y == 1]
-        frame = pd.concat([frame, rare.sample(len(frame) - 2 * len(rare), replace=True, random_state=random)])
+        made = rare.sample(len(frame) - 2 * len(rare), replace=True, random_state=random)
+        frame = pd.concat([frame, made.assign(record=-1 - np.arange(len(made)))])
     X = frame.filter(regex="^x|^later" if kind == "outcome_columns" else "^x").to_numpy()
     y = frame.y.to_numpy()
-    is_loose = kind in ("duplicates", "repeated_rows", "resample_before_split")
+    is_loose = kind in ("duplicates", "repeated_rows")
     splitter = GroupShuffleSplit(1, test_size=test_size, random_state=random.integers(2**31))
     train, test = next(splitter.split(X, groups=np.arange(len(y)) if is_loose else frame.record))
     train = np.arange(len(y)) if kind == "score_on_training" else train
