@@ -1,7 +1,7 @@
 """How often a planted mistake is found, and an honest paper is given one. docs/mistakes.md has the results.
 
 The papers are written with plain scikit-learn. Those about one simulated data set go into one paper file,
-each as a table of its own, so that they share their reruns. The rule was developed on data set 100.
+each as a table of its own, so that they share their reruns. The rule was set on data sets 0 to 8 and 100.
 """
 
 import argparse
@@ -154,7 +154,7 @@ def study(number, papers):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--first", type=int, default=10)
     parser.add_argument("--studies", type=int, default=9, help="simulated data sets")
     parser.add_argument("--papers", type=int, default=5, help="for each data set and mistake")
     parser.add_argument("--csv", help="a file for the single papers")

@@ -182,17 +182,24 @@ class _Case:
     def merits(self, cells: Sequence[HeldOut]) -> Array:
         return merits(cells, self.claim.metric, _reading(self.claim))
 
-    def spread(self, cells: Sequence[HeldOut]) -> Spread:
-        return Spread.of(direction(self.claim.metric) * _figures(cells, self.claim))
+    def lead(self, cells: Sequence[HeldOut]) -> Spread:
+        """Of the reruns over the claim, on a scale that stretches towards the metric's limits.
+
+        On the plain scale, a curve would make 99.9% likely by what it puts above 100%.
+        """
+        sign, (low, high) = direction(self.claim.metric), METRICS[self.claim.metric].limits
+        values = np.append(sign * self.bar, _figures(cells, self.claim)).clip(low, high)
+        even = np.sqrt(values) if math.isinf(high) else np.arcsin(np.sqrt((values - low) / (high - low)))
+        return Spread.of(sign * (even[1:] - even[0]))
 
     @cached_property
     def luck(self) -> float:
-        spread = self.spread(self.published)
-        return float(stdtr(spread.seeds - 1, (spread.mean - self.bar) / spread.of_one_more))
+        lead = self.lead(self.published)
+        return float(stdtr(lead.seeds - 1, lead.mean / lead.of_one_more))
 
     @property
     def needs_a_mistake(self) -> bool:
-        return self.luck < RARE and self.bar - self.spread(self.published).mean > SLACK
+        return self.luck < RARE and abs(self.claim.claimed - self.claim.rerun) > SLACK
 
     def record(self, trial: Record) -> Record:
         claim = self.claim
@@ -208,7 +215,7 @@ class _Case:
         if mistake not in PICKS and not trial["seeds"]:
             return {"finding": "too_costly"}
         cells = self._cells(trial, claim.candidate_id)
-        if cells is None or self.spread(cells).seeds < FEWEST_SEEDS:
+        if cells is None or self.lead(cells).seeds < FEWEST_SEEDS:
             return {"finding": "missing" if cells is None else "failed"}
 
         values = _figures(cells, claim)
@@ -263,9 +270,8 @@ class _Case:
         """Also by a normal curve, since a rare figure is easily absent from a few dozen reruns."""
 
         def chance(reruns: list[HeldOut]) -> float:
-            spread = self.spread(reruns)
-            by_curve = ndtr((spread.mean - self.bar) / spread.deviation)
-            return float(max(by_curve, np.mean(self.merits(reruns) >= self.bar)))
+            lead = self.lead(reruns)
+            return float(max(ndtr(lead.mean / lead.deviation), np.mean(self.merits(reruns) >= self.bar)))
 
         if mistake == "best_seed":
             return 1 - (1 - self.luck) ** SEEDS_TRIED >= REACHES

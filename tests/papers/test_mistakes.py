@@ -209,3 +209,16 @@ def test_the_stage_is_reused_and_outlives_its_parts(planted, tmp_path):
         again.folder.delete(part.files)
     pd.testing.assert_frame_equal(republish(str(out)).explanations, planted.explanations)
     pd.testing.assert_frame_equal(hfsweep.load(out).explanations, planted.explanations)
+
+
+def test_a_nearly_perfect_figure_is_not_put_down_to_a_lucky_seed(tmp_path, monkeypatch):
+    monkeypatch.setattr("hfsweep.plan.mistakes.MOST_SECONDS", 0)
+    claim = {"source": "Table 1", "roc_auc": "99.9%", "headline": True}
+    changes = {
+        "learners": ["naive_bayes"],
+        "validation": {"test_size": 0.2, "stratify": False},
+        "seeds": 12,
+        "claims": [claim],
+    }
+    found = run_inline(paper(**changes), tmp_path).explanations.set_index("mistake").finding
+    assert found["best_seed"] == "too_low" and set(found.drop("best_seed")) == {"too_costly"}
