@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from simulated_studies import LEARNERS, ROWS, as_cell, bootstrap_of, studies
 
-from hfsweep.analysis.intervals import Z, intervals
+from hfsweep.analysis.intervals import intervals
 from hfsweep.outcomes.metrics import BINARY_METRICS
+from hfsweep.proportions import Z
 
 SETTING = ["population", "learner", "validation", "seeds", "metric"]
 

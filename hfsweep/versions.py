@@ -11,7 +11,15 @@ from hfsweep.digest import digest
 
 PACKAGE = Path(__file__).parent
 COMPUTING_CODE = (
-    *("arrays.py", "outcomes/*.py", "validation/*.py", "evaluation/*.py", "learners/*.py", "selectors/*.py"),
+    *(
+        "arrays.py",
+        "proportions.py",
+        "outcomes/*.py",
+        "validation/*.py",
+        "evaluation/*.py",
+        "learners/*.py",
+        "selectors/*.py",
+    ),
     *("spec/step.py", "spec/protocol.py", "spec/grid.py", "spec/description.py", "spec/settings.py"),
     *("spec/dataset.py", "data/dataset.py", "data/copies.py", "plugins.py"),
     *("engine/worker.py", "engine/tally.py", "store/records.py"),

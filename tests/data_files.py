@@ -1,8 +1,12 @@
 """A small ward's records, and ways to write and load them."""
 
+import os
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pyreadstat
+import pytest
 
 from hfsweep.data import load
 from hfsweep.spec.dataset import DatasetSpec
@@ -64,3 +68,10 @@ def load_text(folder, text, saved_as="utf-8", **keys):
 
 def findings(dataset):
     return {(found["name"], found["column"]) for found in dataset.card["findings"]}
+
+
+def published(name, folder="as-published"):
+    path = Path(os.environ.get("HFSWEEP_DATA", ""), folder, name)
+    if not path.is_file():
+        pytest.skip(f"HFSWEEP_DATA names no folder with {folder}/{name}")
+    return path

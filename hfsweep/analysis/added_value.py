@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap
-from hfsweep.analysis.intervals import Interval, Z
+from hfsweep.analysis.intervals import Interval
 from hfsweep.analysis.measuring import confusions, measure
 from hfsweep.analysis.paired import around, mean_difference
 from hfsweep.analysis.predictions import HeldOut, Reader, each_candidate
 from hfsweep.arrays import Array, ratio
+from hfsweep.proportions import Z
 
 METRICS = ("roc_auc", "c_index", "brier")
 MOST_PAIRS = 12

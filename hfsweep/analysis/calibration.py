@@ -14,10 +14,11 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri
 
 from hfsweep.analysis.bootstrap import Bootstrap
-from hfsweep.analysis.intervals import Interval, Z, wilson
+from hfsweep.analysis.intervals import Interval
 from hfsweep.analysis.predictions import HeldOut, pooled
 from hfsweep.analysis.regressions import Fit, cox_slope, logistic, with_censoring
 from hfsweep.arrays import Array
+from hfsweep.proportions import Z, wilson
 
 FIGURES = {
     "observed_expected": "observed ÷ expected",

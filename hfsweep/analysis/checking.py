@@ -9,9 +9,9 @@ import numpy as np
 from hfsweep.analysis import arithmetic
 from hfsweep.analysis.arithmetic import Figures, Match, Matrix, Verdict
 from hfsweep.analysis.printed import Printed
-from hfsweep.analysis.proportions import wilson
 from hfsweep.errors import InputError, unknown
 from hfsweep.outcomes.metrics import COUNT_METRICS, METRICS, OTHER_NAMES
+from hfsweep.proportions import wilson
 
 MOST_ROWS = 100_000
 LISTED = 10

@@ -8,11 +8,11 @@ from scipy.special import expit, logit
 
 from hfsweep.analysis.bootstrap import Bootstrap
 from hfsweep.analysis.calibration import FEWEST_EVENTS, MOST_PASSES, group_variance
-from hfsweep.analysis.intervals import Z
 from hfsweep.analysis.predictions import HeldOut, pooled
 from hfsweep.analysis.regressions import logistic
 from hfsweep.arrays import Array
 from hfsweep.outcomes.metrics import fold_weight, has_curves, ranked_together
+from hfsweep.proportions import Z
 
 GRID = np.arange(51) / 50
 FEWEST_PATIENTS = 10

@@ -12,10 +12,10 @@ from hfsweep.analysis.predictions import HeldOut, one_candidate
 from hfsweep.arrays import Array, ratio
 from hfsweep.outcomes import METRICS
 from hfsweep.outcomes.observed import EVENT
+from hfsweep.proportions import Z, wilson
 
 Interval = tuple[float, float, float]
 
-Z = 1.959964
 # These, the metrics' own factors and the weights in `variance` were set by simulation, not derived.
 TRAINING_FACTOR = 2.0
 # For recall or specificity, whichever belongs to the rarer class.
@@ -59,12 +59,6 @@ def variance(draws: Draws, factor: float | None = TRAINING_FACTOR) -> float:
     if draws.metric != "log_loss":
         return seen * (1 + UNSEEN_TUNING / fits)
     return seen * (1 + UNSEEN_LOG_LOSS / fits) if fits >= FEWEST_TUNED_MODELS else math.nan
-
-
-def wilson(share: float, size: float) -> tuple[float, float]:
-    centre = size * share + Z**2 / 2
-    reach = Z * math.sqrt(size * share * (1 - share) + Z**2 / 4)
-    return max(0.0, (centre - reach) / (size + Z**2)), min(1.0, (centre + reach) / (size + Z**2))
 
 
 def limits(metric: str) -> tuple[float, float]:

@@ -7,8 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 from hfsweep.analysis.bootstrap import Draws, weighted_sum
-from hfsweep.analysis.intervals import Interval, Z, variance
+from hfsweep.analysis.intervals import Interval, variance
 from hfsweep.arrays import Array
+from hfsweep.proportions import Z
 
 ERROR_RATE = 0.05
 

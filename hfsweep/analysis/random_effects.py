@@ -8,8 +8,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import chdtrc, expit, logit, ndtr, stdtrit
 
-from hfsweep.analysis.intervals import Interval, Z
+from hfsweep.analysis.intervals import Interval
 from hfsweep.arrays import Floats
+from hfsweep.proportions import Z
 
 FEWEST_SITES = 3
 HALF_A_PATIENT = math.sqrt(2)  # the standard error of the log of a count of one half

@@ -9,7 +9,6 @@ import pandas as pd
 from hfsweep.arrays import Array, Codes
 from hfsweep.data.card import SMALLEST_COUNT
 from hfsweep.data.dataset import Dataset
-from hfsweep.evaluation.contrasts import Z
 from hfsweep.evaluation.covariance import NoInterval, covariance_of
 from hfsweep.evaluation.equation import Category, Equation, NoEquation, equation_of
 from hfsweep.evaluation.fitting import fit_all_rows
@@ -17,6 +16,7 @@ from hfsweep.evaluation.folds import inputs
 from hfsweep.evaluation.units import FoldResult, Work, answer
 from hfsweep.learners import search_space
 from hfsweep.outcomes.observed import COMPETING
+from hfsweep.proportions import Z
 from hfsweep.spec.protocol import Recipe
 
 MOST_TERMS = 3_000

@@ -8,8 +8,8 @@ import numpy as np
 
 from hfsweep.arrays import Array, Codes, Floats, ratio
 from hfsweep.outcomes.metrics import METRICS, fold_weight
+from hfsweep.proportions import Z
 
-Z = 1.959964
 # Factors on the patients' variance, set by simulation. Other patients would also have trained other models,
 # which counts in full once a fall is two standard errors large. Many small folds err together.
 IF_NONE, IF_REAL = 1.0, 3.0

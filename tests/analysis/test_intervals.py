@@ -11,9 +11,10 @@ from simulated_run import chances, simulated_run
 
 from hfsweep.analysis import predictions
 from hfsweep.analysis.external import external_summary
-from hfsweep.analysis.intervals import candidate_intervals, limits, wilson
+from hfsweep.analysis.intervals import candidate_intervals, limits
 from hfsweep.analysis.summary import summarize
 from hfsweep.outcomes.metrics import BINARY_METRICS
+from hfsweep.proportions import wilson
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 

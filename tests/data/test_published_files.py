@@ -1,21 +1,11 @@
 """Files as people publish them. They are not ours to bundle, so they are read where HFSWEEP_DATA says."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
-from data_files import findings, load_file
+from data_files import findings, load_file, published
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-
-
-def published(name, folder="as-published"):
-    path = Path(os.environ.get("HFSWEEP_DATA", ""), folder, name)
-    if not path.is_file():
-        pytest.skip(f"HFSWEEP_DATA names no folder with {folder}/{name}")
-    return path
 
 
 @pytest.mark.parametrize(

@@ -5,20 +5,19 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from data_files import ward
+from data_files import published, ward
 from ruamel.yaml import YAML
-from support import cli
+from support import cli, run_inline
 
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def blocks(language):
-    return re.findall(
-        rf"```{language}\n(.*?)```", (DOCS / "your-data.md").read_text(encoding="utf-8"), re.DOTALL
-    )
+def blocks(language, page="your-data.md"):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_from_a_messy_file_to_a_report_to_predictions(tmp_path, monkeypatch):
@@ -43,6 +42,21 @@ def test_from_a_messy_file_to_a_report_to_predictions(tmp_path, monkeypatch):
     exec(blocks("python")[0], variables)
     assert predictions["Patient ID"].tolist() == [f"'0090{number}" for number in range(1, 6)]
     assert predictions.risk.tolist() == pytest.approx(variables["risk"])
+
+
+def test_the_whole_study_gives_the_figures_on_its_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(published("TBI.sav", "field"), tmp_path)
+    Path("TBI.yaml").write_text(blocks("yaml", "study.md")[0])
+    run = run_inline("TBI.yaml", "runs/TBI", explain=True)
+    odds, cohort = (
+        np.exp(run.coefficients.set_index("term").estimate),
+        run.external_summary.set_index("metric"),
+    )
+    auc, page = cohort.loc["roc_auc"], (DOCS / "study.md").read_text(encoding="utf-8")
+    assert f"rise {odds['age']:.3f} times with each year, fall to {odds['d.motor']:.2f} with" in page
+    assert f"An AUC of {auc.value:.2f} ({auc.low:.2f} to {auc.high:.2f}) in 1,041" in page
+    assert f"Observed ÷ expected is {cohort.value['observed_expected']:.2f}," in page
 
 
 def test_an_spss_file_with_two_trials_and_new_rows_in_other_forms(tmp_path, monkeypatch):

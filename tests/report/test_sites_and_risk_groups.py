@@ -11,12 +11,12 @@ from statsmodels.duration.survfunc import CumIncidenceRight
 from statsmodels.stats.meta_analysis import combine_effects
 
 from hfsweep.analysis.diagnostics import Diagnostics
-from hfsweep.analysis.intervals import Z
 from hfsweep.analysis.predictions import HeldOut
 from hfsweep.analysis.random_effects import LOG, LOG_ODDS, pool
 from hfsweep.analysis.risk_groups import risk_groups, ticks
 from hfsweep.analysis.sites import site_results
 from hfsweep.outcomes.observed import FollowUp
+from hfsweep.proportions import Z
 from tests.support import run_inline
 
 
