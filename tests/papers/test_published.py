@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from ruamel.yaml import YAML
@@ -33,7 +34,10 @@ def rerun(folder, paper, experiment, seeds, learners=None, keep=lambda claim: Tr
         own["claims"] = [c for c in own["claims"] if name_of(c["learner"]) in learners and keep(c)]
     path = folder / f"{paper}.yaml"
     yaml.dump(file | {"experiments": {experiment: own}}, path)
-    run = run_inline(path, folder / "run")
+    with patch(
+        "hfsweep.plan.papers.plan_trials", return_value=[]
+    ):  # The usual mistakes have their own tests.
+        run = run_inline(path, folder / "run")
     assert set(run.results["status"]) == {"ok"}
     return run
 
