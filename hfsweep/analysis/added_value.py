@@ -16,8 +16,11 @@ from hfsweep.analysis.paired import around, mean_difference
 from hfsweep.analysis.predictions import HeldOut, Reader, each_candidate
 from hfsweep.arrays import Array, ratio
 from hfsweep.proportions import Z
+from hfsweep.spec.protocol import Protocol
 
-METRICS = ("roc_auc", "c_index", "brier")
+RANKING = ("roc_auc", "c_index")
+METRICS = (*RANKING, "brier")
+PARAMS = ["candidate_id", "selector_params"]
 MOST_PAIRS = 12
 MULTIPLES = (0.5, 1, 2)
 """Net benefit is compared where the odds of the event are these multiples of the average patient's."""
@@ -42,7 +45,7 @@ def added_value(
     entries: pd.DataFrame, results: pd.DataFrame, rows: pd.DataFrame, read: Reader, predictors: Sequence[str]
 ) -> list[Gain]:
     """`entries` are the candidates that may lead on one set of splits, best first."""
-    pairs = list(_pairs(entries, predictors))[:MOST_PAIRS]
+    pairs = list(dict.fromkeys(_pairs(entries, predictors)))[:MOST_PAIRS]
     if not pairs:
         return []
     cells = dict(each_candidate(results[results["candidate_id"].isin(np.ravel(pairs))], read))
@@ -50,13 +53,15 @@ def added_value(
     thresholds = _thresholds(float(np.average(first.y, weights=first.weight)))
     bootstrap = Bootstrap(rows)
     draws = {name: bootstrap.draws(own, partial(_measure, thresholds)) for name, own in cells.items()}
+    shifted = {name for name, text in entries[["candidate_id", "protocol"]].to_numpy() if _is_shifted(text)}
     gains = []
     for fuller, simpler in pairs:
         gaps = {
             name: around(mean_difference([(own, draws[simpler][name])]), Z)
             for name, own in draws[fuller].items()
-            if name in draws[simpler]
+            if name in draws[simpler] and (name in RANKING or not {fuller, simpler} & shifted)
         }
+        gaps = {name: gap for name, gap in gaps.items() if np.isfinite(gap).all()}
         by_threshold = {threshold: gaps[str(threshold)] for threshold in thresholds if str(threshold) in gaps}
         gains.append(
             Gain(fuller, simpler, {name: gaps[name] for name in METRICS if name in gaps}, by_threshold)
@@ -64,18 +69,24 @@ def added_value(
     return gains
 
 
+def _is_shifted(protocol_json: str) -> bool:
+    """Rebalanced classes give scores that are no risks, so they have no fair Brier score or net benefit."""
+    protocol = Protocol.model_validate_json(protocol_json)
+    return protocol.resample != "none" and not protocol.calibrate
+
+
 def _pairs(entries: pd.DataFrame, predictors: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The best model against each score, then each learner against itself on a part of its columns."""
+    """Each score against the best model and those that add to it; each learner against itself with less."""
     models = entries[~entries["learner"].isin(["baseline", "score"])]
-    for score in entries.loc[entries["learner"] == "score", "candidate_id"] if len(models) else ():
-        yield models["candidate_id"].iloc[0], score
     plain = models[models["selector"].isin(["none", "columns"])]
+    used = {name: _used(json.loads(params), predictors) for name, params in plain[PARAMS].to_numpy()}
+    for score, params in entries.loc[entries["learner"] == "score", PARAMS].to_numpy():
+        yield from ((best, score) for best in models["candidate_id"][:1])
+        yield from ((name, score) for name in used if used[name] > _used(json.loads(params), predictors))
     for _, alike in plain.groupby(["learner", "learner_params", "protocol"], sort=False):
-        used = {
-            name: _used(json.loads(params), predictors)
-            for name, params in alike[["candidate_id", "selector_params"]].to_numpy()
-        }
-        yield from ((one, other) for one, other in permutations(used, 2) if used[one] > used[other])
+        yield from (
+            (one, other) for one, other in permutations(alike["candidate_id"], 2) if used[one] > used[other]
+        )
 
 
 def _used(params: Mapping[str, Any], predictors: Sequence[str]) -> set[str]:

@@ -83,14 +83,13 @@ class AnalysedRun(StoredRun):
     @cached_property
     def later_work(self) -> pd.DataFrame:
         """What follows the cells: FINAL_FIT, the `task`, and the `cell_id` and `seed` of its work."""
-        from hfsweep.analysis.explained import to_explain
-        from hfsweep.analysis.ranking import leaders
+        from hfsweep.analysis.explained import to_explain, to_validate
 
         metric, asked = self.manifest["metric"], self.manifest["sweep"].get("explain", ())
         cohorts = {(e["name"], e["data_id"]): e["card"].get("external") for e in self.manifest["datasets"]}
         tasks = [
             (str(best.candidate_id), "external", cohort["data_id"])
-            for best in (leaders(self.summary, metric).itertuples() if any(cohorts.values()) else ())
+            for best in (to_validate(self.summary, metric).itertuples() if any(cohorts.values()) else ())
             if (cohort := cohorts[best.dataset, best.data_id])
         ]
         tasks += [(*each, None) for each in to_explain(self.summary, metric, asked)]
@@ -150,7 +149,7 @@ class AnalysedRun(StoredRun):
 
     @cached_property
     def external(self) -> pd.DataFrame:
-        """The leaders' predictions for their external cohorts."""
+        """The predictions for the external cohorts: the leaders', and those that they are compared with."""
         if not any("external" in entry["card"] for entry in self.manifest["datasets"]):
             return pd.DataFrame(columns=EXTERNAL)
         has_file = self.folder.size("external.parquet") is not None

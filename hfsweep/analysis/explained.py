@@ -1,10 +1,10 @@
-"""Which of a run's candidates are explained, and in which way."""
+"""Which of a run's candidates are explained, and in which way, and which are tested on a cohort."""
 
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from hfsweep.analysis.ranking import SAME_SPLITS, ranked
+from hfsweep.analysis.ranking import SAME_SPLITS, contenders, leaders, ranked
 from hfsweep.plan.explained import is_named
 from hfsweep.selectors import SELECTORS, selector_class
 from hfsweep.selectors.base import Filter
@@ -28,6 +28,16 @@ def to_explain(summary: pd.DataFrame, metric: str, asked: Sequence[str]) -> Iter
         wanted = pd.concat([best, *named])
         for candidate_id in wanted["candidate_id"][wanted["learner"].isin(LINEAR)].unique():
             yield candidate_id, "coefficients"
+
+
+def to_validate(summary: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Who is tested on a cohort: the leader, each existing score, and the model that a score beat."""
+    best = leaders(summary, metric)
+    rivals = ranked(contenders(summary), metric).dropna(subset="common_mean")
+    scores = rivals[rivals["learner"] == "score"]
+    models = rivals[~rivals["learner"].isin(FITS_NOTHING)].drop_duplicates(SAME_SPLITS)
+    compared = [best, models.merge(scores[SAME_SPLITS].drop_duplicates()), scores]
+    return pd.concat(compared).drop_duplicates(["dataset", "candidate_id"])
 
 
 def _named(name: str, honest: pd.DataFrame) -> pd.DataFrame:

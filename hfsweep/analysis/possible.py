@@ -31,6 +31,7 @@ class Row:
     rerun_rows: int | None
     data_rows: int
     single_split: bool
+    is_weighted: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Possibility:
 def check_rows(rows: Sequence[Row]) -> Iterator[Possibility]:
     tables = defaultdict(list)
     for row in rows:
-        if row.test_rows is None and row.single_split:
+        if row.test_rows is None and row.single_split and not row.is_weighted:
             tables[row.table].append(row)
     # Oversampling before the split can nearly double the data.
     shared = {
@@ -58,6 +59,10 @@ def check_rows(rows: Sequence[Row]) -> Iterator[Possibility]:
     for row in rows:
         if not arithmetic.countable(row.figures):
             yield Possibility("unchecked", "No confusion matrix decides these figures.")
+        elif row.is_weighted:
+            yield Possibility(
+                "unchecked", "With censoring, figures come from weights and not from whole counts."
+            )
         elif row.test_rows is not None:
             yield _at_size(row, row.test_rows, row.test_positives, "paper")
         elif test_set := shared.get(row.table):

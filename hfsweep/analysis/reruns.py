@@ -13,7 +13,7 @@ from hfsweep.analysis.measuring import confusions, measure
 from hfsweep.analysis.predictions import HeldOut, Reader, held_out, matching, succeeded
 from hfsweep.analysis.readings import Reading
 from hfsweep.arrays import Array
-from hfsweep.outcomes.metrics import COUNT_METRICS, COUNTS
+from hfsweep.outcomes.metrics import COUNT_METRICS, COUNTS, confusion
 
 
 class Reruns:
@@ -27,6 +27,11 @@ class Reruns:
     @cached_property
     def held_out(self) -> list[HeldOut]:
         return [cell for cells in held_out(self.predictions, self.cells).values() for cell in cells]
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether anyone was censored before the horizon. The stored counts are then rounded."""
+        return "weight" in self.predictions and bool((self.predictions["weight"].dropna() != 1).any())
 
     @cached_property
     def prevalence(self) -> float:
@@ -70,6 +75,8 @@ class Reruns:
 
     def _counts(self, split: str) -> Array:
         """TP, FP, FN and TN of each seed, summed over its folds."""
+        if split == "test" and self.is_weighted:
+            return np.array([confusion(cell.y, cell.predicted, cell.weight) for cell in self.held_out]).T
         if split == "test":
             return self.cells[COUNTS].to_numpy(float).T
         counts = self.folds.set_index("cell_id")[[f"train_{name}" for name in COUNTS]].dropna()

@@ -127,6 +127,7 @@ class _Case:
             self.rerun.size(claim["split"]),
             int((rows["data_id"] == data_id).sum()),
             single_split=splitter.is_single,
+            is_weighted=self.rerun.is_weighted,
         )
 
     def records(self, paper: str, possibility: Possibility) -> Iterator[Record]:

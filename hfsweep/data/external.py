@@ -146,7 +146,7 @@ def _rows(dataset: Dataset, source: TextTable, spec: DatasetSpec, cohort: Cohort
             table = conformed(table, own[name], source[own[name]].codebook)
     where = {own[name]: condition for name, condition in cohort.where.items()}
     rows = filtered(labelled(table, dataset.outcome, spec), where, spec)
-    if len(np.unique(rows.y)) < 2:
+    if len(np.unique(rows.y)) < 2 and not spec.time:
         raise InputError(f"{table.source} has only one class of {target!r}, so it cannot be scored.")
     if not (both := is_taken[rows.positions]).any():
         return rows

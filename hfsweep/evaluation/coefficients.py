@@ -68,7 +68,9 @@ def _rows(equation: Equation, bounds: list[dict[str, float]]) -> list[dict[str, 
     if equation.kind == "logistic":
         rows: list[dict[str, Any]] = [{"term": "intercept", **bounds[0]}]
     else:
+        # The risk rounds to 0 or 1 where a column, such as pH, lies far from 0. Its log hazard does not.
         rows = [{"term": "baseline_risk", "estimate": equation.baseline_risk}]
+        rows.append({"term": "log_baseline_hazard", "estimate": equation.intercept})
     for term, own in zip(equation.terms, bounds[1:], strict=True):
         column = term.predictor
         if isinstance(column, Category) and rows[-1].get("feature") != column.name:
@@ -88,6 +90,8 @@ def _described(predictor: Any, values: "pd.Series[Any]", patients: Codes) -> dic
         power = np.round(np.log10(values.std() or 1)) if values.count() > 1 else 0
         described["step"] = 10.0**power if not -1 <= power <= 2 else 1
         described["is_yes_no"] = bool(values.dropna().isin([0, 1]).all())
+        counts = pd.Series(patients).groupby(values.array).nunique()
+        described["is_rare_flag"] = bool(len(counts) == 2 and counts.min() < SMALLEST_COUNT)
     return described
 
 

@@ -90,3 +90,26 @@ def test_splines_find_a_u_shape_and_go_on_straight():
     model = Splines(knots=5).fit(X, random.random(5000) < risk)
     assert np.abs(model.predict_proba(X)[:, 1] - risk).mean() < 0.025
     assert np.diff(model.decision_function([[4, 0], [6, 0], [8, 0]]), 2) == pytest.approx([0], abs=1e-8)
+
+
+def test_a_cohort_tests_the_model_even_where_the_score_leads(tmp_path):
+    frame = ward(900)["frame"]
+    dataset = ward() | {"frame": frame[:600], "predictors": ["noise"], "external": {"frame": frame[600:]}}
+    selectors = ["none", {"columns": {"keep": ["survival", "noise"]}}]
+    sweep = {
+        "datasets": [dataset],
+        "learners": ["naive_bayes"],
+        "resample": "weights",
+        "seeds": 1,
+        "tuning": "none",
+    }
+    run = run_inline(sweep, tmp_path)
+    tested = run.external_summary.query("metric == 'roc_auc'").merge(run.results).set_index("learner").value
+    assert tested["score"] == pytest.approx(roc_auc_score(frame.died[600:], -frame.survival[600:]))
+    assert tested["naive_bayes"] == pytest.approx(0.5, abs=0.1)
+
+    run = run_inline(sweep | {"selectors": selectors}, tmp_path)
+    entries = run.results.sort_values("roc_auc")  # So that the one which adds to the score is not the first.
+    gains = added_value(entries, run.results, run.rows, lambda ids: run.read("predictions", ids), ["noise"])
+    score = entries.candidate_id[entries.learner == "score"].item()
+    assert [list(gain.metrics) for gain in gains if gain.simpler == score] == [["roc_auc"]] * 2

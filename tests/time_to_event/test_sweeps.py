@@ -157,3 +157,26 @@ def test_heart_failure_has_the_hazard_ratios_that_other_programs_give(tmp_path):
         0.346, abs=5e-4
     )
     assert run.results[["c_index", "roc_auc"]].mean().tolist() == pytest.approx([0.713, 0.729], abs=0.025)
+
+
+def test_a_follow_up_in_which_everyone_has_the_event_is_read():
+    frame, _ = followed_frame(200, loss=0)
+    cohort, _ = followed_frame(300, seed=1, competing=0.1)
+    keys = {"external": {"frame": cohort, "same_units": ["years"]}, "competing": [2], "censored": [0]}
+    (dataset,) = make_plan({"datasets": [timed(frame, **keys)], "learners": ["cox"]}).datasets
+    assert dataset.y.tolist() == (frame.years <= HORIZON).tolist()
+    assert dataset.external.follow_up.event.tolist() == cohort.status.tolist()
+    with pytest.raises(InputError, match="a blank is an unknown outcome"):
+        make_plan(
+            {"datasets": [timed(frame.assign(status=frame.status.mask(frame.age > 1)))], "learners": ["cox"]}
+        )
+
+
+def test_a_claim_about_censored_patients_needs_no_whole_counts(tmp_path):
+    followed_frame(300)[0].to_csv(tmp_path / "ward.csv", index=False)
+    dataset = {"path": str(tmp_path / "ward.csv"), "target": "status", "time": "years", "horizon": HORIZON}
+    claim = {"source": "Table 1", "test_rows": 10, "accuracy": "73.3%", "precision": "66.1%"}
+    experiment = QUICK | {"datasets": [dataset], "learners": ["cox"], "claims": [claim]}
+    run = run_inline({"name": "paper", "experiments": {"only": experiment}}, tmp_path / "run")
+    assert run.claims.possible.tolist() == ["unchecked"] * 2
+    assert run.claims.rerun.tolist() == pytest.approx(run.results.loc[0, ["accuracy", "precision"]].tolist())

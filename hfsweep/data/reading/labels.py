@@ -28,7 +28,7 @@ def read_target(table: TextTable, outcome: Binary, missing: list[Value]) -> Floa
         known = ", ".join(map(shown, [*outcome.positive.values(), *outcome.negative.values()][:LISTED]))
         raise InputError(
             f"{table.cite(outcome.target, strange)}, a label that the development data lacks. "
-            f"Write it as one of {known}."
+            f"Write it as one of {known}. With `time`, it can also go under `competing` or `censored`."
         )
     return values[table[outcome.target].codes]
 
@@ -71,7 +71,9 @@ def find_outcome(table: TextTable, spec: DatasetSpec) -> tuple[Binary, Binary]:
     listed = ", ".join(f"{shown(spelled[label])} ({counts[label]:,})" for label in commonest[:LISTED])
     listed += ", ..." if len(counts) > LISTED else ""
     has = f"{table.source}: the target {target!r} has "
-    if len(counts) < 2:
+    # In a complete follow-up everyone may have the event in the end. Blanks could be the censored.
+    all_ended = bool(spec.time) and len(counts) == 1 and "" not in labels
+    if len(counts) < 2 and not all_ended:
         what = f"only the label {listed}" if listed else "no labels"
         raise InputError(
             f"{has}{what}. Both classes must be written out: a blank is an unknown outcome.", "target"
@@ -83,6 +85,8 @@ def find_outcome(table: TextTable, spec: DatasetSpec) -> tuple[Binary, Binary]:
         for given, label in zip(
             values, spelling.canonical(value_labels.spelled(values, cells.codebook)), strict=True
         ):
+            if spec.cohort and key != "positive":  # The label may occur in the cohort alone.
+                spelled.setdefault(label, str(given))
             if label not in spelled:
                 raise InputError(f"{has}no label {given!r}. Its labels are {listed}.", key)
             if key_of.setdefault(label, key) != key:
@@ -94,8 +98,10 @@ def find_outcome(table: TextTable, spec: DatasetSpec) -> tuple[Binary, Binary]:
     )
     others = [label for label in commonest if label not in competing]
     if spec.positive is not None:
-        if len(set(chosen)) in (0, len(spelled)):
+        if not chosen or (len(set(chosen)) == len(spelled) and not all_ended):
             raise InputError(f"{has}the labels {listed}; `positive` must name some, but not all.", "positive")
+    elif all_ended and others == ["1"]:
+        chosen = others
     elif spec.censored and len(left := [label for label in spelled if label not in key_of]) == 1:
         chosen = left
     elif not (chosen := [label for label in _plain(others, cells.codebook) if label not in key_of]):

@@ -28,7 +28,7 @@ class Rows:
     def only(self, passing: Mask, reason: str) -> "Rows":
         if passing.all():
             return self
-        if len(np.unique(self.y[passing])) < 2:
+        if len(np.unique(self.y[passing])) < len(np.unique(self.y)):
             raise InputError(
                 f"{self.table.source}: once rows are left out for {reason}, fewer than two classes remain."
             )

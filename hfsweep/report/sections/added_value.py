@@ -1,7 +1,8 @@
 """Whether some columns add anything, and whether the best model beats a score that is already in use."""
 
-from hfsweep.analysis.added_value import Gain, added_value
+from hfsweep.analysis.added_value import METRICS, Gain, added_value
 from hfsweep.analysis.paired import excludes_zero
+from hfsweep.analysis.ranking import direction
 from hfsweep.report.document import Block, Cell, Section, Table
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import capital, estimate, metric_name, with_bounds
@@ -45,13 +46,14 @@ def added_value_sentences(view: RunView, dataset: DataSet, board: Board) -> list
     """For the findings."""
     names, sentences = _names(board), []
     for gain in _gains(view, dataset, board)[:SPELLED_OUT]:
-        if gap := gain.metrics.get("roc_auc"):
+        if metric := next((name for name in (board.metric, *METRICS) if name in gain.metrics), None):
+            gap = gain.metrics[metric]
             value, bounds = with_bounds(*gap, sign="+")
-            verdict = _verdict(gap, 1)
+            verdict = _verdict(gap, direction(metric))
             link = "from" if verdict.startswith("not") else "than"
             sentences.append(
                 f" {capital(names[gain.fuller])} is {verdict} {link} {names[gain.simpler]} "
-                f"(ROC AUC {value}, {bounds})."
+                f"({metric_name(metric)} {value}, {bounds})."
             )
     return sentences
 
