@@ -1,15 +1,29 @@
-"""Runs whose leaders are explained."""
+"""Runs whose leaders are explained, and what their reports say."""
 
+import re
 from functools import partial
 
 from support import run_inline
 
-from hfsweep.report.document import plain, walk
+from hfsweep.report.document import Facts, Paragraph, plain, walk
 from hfsweep.report.sections.drivers import drivers_section
 from hfsweep.report.sections.equation import equation_section
+from hfsweep.report.sections.findings import findings_section
 from hfsweep.report.view import RunView
 
 run_explained = partial(run_inline, explain=True)
+
+
+def unlinked(markdown):
+    """Without the links from terms to their meanings."""
+    return re.sub(r"\[([^\[\]]*)\]\(#term-[\w-]+\)", r"\1", markdown).replace("</b><b>", "")
+
+
+def findings_text(view):
+    blocks = list(walk(findings_section(view).blocks))
+    texts = [block.text for block in blocks if isinstance(block, Paragraph)]
+    texts += [answer for block in blocks if isinstance(block, Facts) for _, answer in block.pairs]
+    return " ".join(map(plain, texts))
 
 
 def model_text(run):

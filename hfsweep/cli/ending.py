@@ -21,7 +21,7 @@ from hfsweep.analysis.reproduction import FEW_RERUNS
 from hfsweep.outcomes import METRICS
 from hfsweep.report.claims import like_printed, rerun_text, subject, tally, verdicts, worded_claims
 from hfsweep.report.document import spans
-from hfsweep.report.names import dataset_names, named
+from hfsweep.report.names import dataset_names, typed_names
 from hfsweep.report.protocols import validation_text
 from hfsweep.report.risks import cut_off_text, risk_faults
 from hfsweep.report.tables import external_error, rows_of
@@ -62,7 +62,7 @@ def print_outcome(run: "Run", console: Console) -> None:
 
 
 def _print_leaders(run: "Run", console: Console) -> None:
-    metric, labels = run.manifest["metric"], dataset_names(run.manifest)
+    metric, labels = run.manifest["metric"], dataset_names(run.manifest, in_words=False)
     summary = contenders(run.summary)
     swept = summary["in_sweep"].any()
     boards = ranked(summary[summary["in_sweep"]] if swept else summary, metric).groupby(SAME_SPLITS)
@@ -82,7 +82,7 @@ def _print_leaders(run: "Run", console: Console) -> None:
             failures.append(f"{label}: every model failed or timed out on some seed, so none is named best.")
             continue
         leaky |= leader.empty
-        name = matching(named(entries), best, "candidate_id")["name"].iloc[0]
+        name = matching(entries.assign(name=typed_names(entries)), best, "candidate_id")["name"].iloc[0]
         if splittings[best["dataset"], best["data_id"]] > 1:
             name += f" ({validation_text(best['protocol'])})"
         unit = "" if best["metric"] == metric else f"{metric_name(best['metric'])} "
@@ -93,7 +93,8 @@ def _print_leaders(run: "Run", console: Console) -> None:
             winner = leaderboards(
                 entries, run.results, run.rows, read, metric, run.summarised.draws
             ).winners.iloc[0]
-            about = f"without the luck of being the best of {winner['contenders']:,}"
+            models = entries.loc[entries["learner"] != "baseline", "common_mean"].count()
+            about = f"without the luck of being the best of {models:,}" if models > 1 else "without its luck"
             corrected, bounds = with_bounds(*winner[CORRECTED])
             if corrected != figure:
                 table.add_row(*map(_text, ("", about, unit + corrected, bounds or "–")))

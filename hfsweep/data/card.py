@@ -14,6 +14,7 @@ from hfsweep.spec.dataset import Value
 
 SMALLEST_COUNT = 10
 BARS = 10
+OTHERS, OR_BLANK = "(others)", " or blank"
 CORRELATED_COLUMNS = 40
 CORRELATED_ROWS = 100_000
 
@@ -49,6 +50,23 @@ def _distribution(values: Series, distinct: int, y: Codes) -> dict[str, list[Any
         labels, counts = _pool_bands(values.to_numpy(), y)
     if len(labels) < 2 or not _safe(counts).all():
         return None
+    bars = {"labels": labels, "negative": counts[:, 0].tolist(), "positive": counts[:, 1].tolist()}
+    return with_few_blanks_pooled(bars, len(y), int(y.sum()))
+
+
+def with_few_blanks_pooled(bars: dict[str, list[Any]], rows: int, positives: int) -> dict[str, Any] | None:
+    """A class's blanks are its rows less its bars. Where that is 1 to 9, all blanks join one bar."""
+    labels, counts = list(bars["labels"]), np.column_stack([bars["negative"], bars["positive"]])
+    blanks = np.array([rows - positives, positives]) - counts.sum(axis=0)
+    if _safe(blanks):
+        return bars
+    # A bar that lacks a class would show that all the blanks are in the other.
+    hosts = np.flatnonzero(counts.all(axis=1)).tolist()
+    if not hosts:
+        return None
+    host = hosts[-1] if labels[hosts[-1]] == OTHERS else hosts[0]
+    counts[host] += blanks
+    labels[host] += OR_BLANK
     return {"labels": labels, "negative": counts[:, 0].tolist(), "positive": counts[:, 1].tolist()}
 
 
@@ -70,7 +88,7 @@ def _pool_categories(labels: list[str], counts: Codes) -> tuple[list[str], Codes
     rest = counts.sum(axis=0) - counts[shown].sum(axis=0)
     if not rest.any():
         return [labels[index] for index in shown], counts[shown]
-    return [*(labels[index] for index in shown), "(others)"], np.vstack([counts[shown], rest])
+    return [*(labels[index] for index in shown), OTHERS], np.vstack([counts[shown], rest])
 
 
 def _pool_bands(values: Floats, y: Codes) -> tuple[list[str], Codes]:
@@ -108,8 +126,9 @@ def describe_follow_up(follow_up: FollowUp) -> dict[str, Any]:
     }
     counts["event_free"] = len(early) - int(follow_up.y.sum()) - sum(counts.values())
     hidden = {name for name, count in counts.items() if 0 < count < SMALLEST_COUNT}
-    if len(hidden) == 1:
-        hidden.add(next((name for name in reversed(counts) if counts[name] >= SMALLEST_COUNT), ""))
+    if 0 < sum(counts[name] for name in hidden) < SMALLEST_COUNT:
+        large = (name for name in reversed(counts) if counts[name] >= SMALLEST_COUNT)
+        hidden.update(islice(large, 1))
     times = np.unique(follow_up.time)
     halved = times[follow_up.still_followed(np.nextafter(times, np.inf)) <= 0.5]
     return {

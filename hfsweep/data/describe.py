@@ -1,5 +1,6 @@
 """A data card in sentences, for the terminal and for the sweep that `init` writes."""
 
+from collections.abc import Callable
 from typing import Any
 
 from hfsweep.data.sample_size import sample_size_text
@@ -51,7 +52,7 @@ def follow_up_text(card: dict[str, Any]) -> str:
     return f"Times are in {about['column']!r}{median}, and the horizon is {about['horizon']:,.12g}."
 
 
-def fates_text(card: dict[str, Any]) -> str:
+def fates_text(card: dict[str, Any], percent: Callable[[float], str] = "{:.1%}".format) -> str:
     """What had become of the rows by the horizon, and the risk."""
     about = card["follow_up"]
     fates = {
@@ -65,7 +66,7 @@ def fates_text(card: dict[str, Any]) -> str:
         rest = card["rows"] - card["positives"] - sum(about.get(key) or 0 for key in fates)
         parts.append(f"{rest:,} {' or '.join(pooled)}")
     method = "Aalen-Johansen" if about["competing"] else "Kaplan-Meier"
-    risk = f"The risk by then is {about['risk']:.1%} ({method})."
+    risk = f"The risk by then is {percent(about['risk'])} ({method})."
     return f"By the horizon, {', '.join(parts[:-1])} and {parts[-1]}. {risk}"
 
 

@@ -235,7 +235,11 @@ def _card(
         else card.describe_unread(name, role, rows.table[name], spec.missing_codes(name))
         for name, role in roles.of.items()
     ]
-    columns = [each | {"label": rows.table[each["name"]].codebook.title or None} for each in columns]
+
+    def label(name: str) -> str | None:
+        return spec.labels.get(name) or rows.table[name].codebook.title or None
+
+    columns = [each | {"label": label(each["name"])} for each in columns]
     return dataset.card | {
         "name": spec.name,
         "source": rows.table.source,
@@ -243,7 +247,7 @@ def _card(
         "licence": entry.licence if entry else "",
         "traps": ((spec.time and entry.traps_with_time) or entry.traps) if entry else [],
         "target": spec.target,
-        "target_label": rows.table[dataset.outcome.target].codebook.title or None,
+        "target_label": label(dataset.outcome.target),
         "positive": list(dataset.outcome.positive.values()),
         "negative": list(dataset.outcome.negative.values()),
         "rows": len(dataset.y),

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from hfsweep.report.document import Block, Facts, Paragraph, Span
+from hfsweep.report.names import settings_text
 from hfsweep.report.privacy import masked_error
 from hfsweep.report.tables import rows_of
 from hfsweep.report.view import Board, DataSet, RunView
-from hfsweep.report.wording import setting
+from hfsweep.report.wording import capital, percent
 
 
 class Answer(NamedTuple):
@@ -41,11 +42,10 @@ def absence(answer: Answer, dataset: DataSet) -> list[Block]:
 
 def final_settings(answer: Answer) -> Facts:
     params = {name: _shortened(value) for name, value in answer.found["params"].items()}
-    pairs = [
-        ("Settings on all rows", setting(params).replace("Infinity", ".inf") or "the learner’s defaults")
-    ]
+    pairs = [("Settings on all rows", capital(settings_text(params)) or "The learner’s defaults")]
     if (threshold := answer.found.get("threshold")) is not None:
-        pairs.append(("Cut-off on all rows", f"{threshold:.3g}"))
+        is_risk = answer.found.get("score_kind", "probability") == "probability"
+        pairs.append(("Cut-off on all rows", percent(threshold) if is_risk else f"{threshold:.3g}"))
     return Facts(pairs)
 
 

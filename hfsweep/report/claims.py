@@ -12,9 +12,9 @@ from hfsweep.analysis.ranking import direction
 from hfsweep.analysis.reproduction import REPRODUCED, reproduction
 from hfsweep.outcomes import METRICS
 from hfsweep.report.document import Span
-from hfsweep.report.names import named
+from hfsweep.report.names import dataset_title, named
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.wording import LEAK_SIGN, capital, decimal, known, listed, metric_name
+from hfsweep.report.wording import LEAK_SIGN, capital, decimal, is_share, known, listed, metric_name, share
 
 TOPICS = {"possible": "arithmetic", "reproduced": "reproduction", "holds": "leaks"}
 OUTCOMES = {
@@ -32,13 +32,15 @@ SETTINGS = ["dataset", "selector", "selector_params", "learner", "learner_params
 
 def worded_claims(run: AnalysedRun) -> pd.DataFrame:
     """The claims, with `model` (short, and unique in its experiment), its `learner_name` and `selector_name`,
-    `figure` (what was measured), and of its row in the paper's table the largest miss (`row_miss`) and the
-    claimed sensitivity (`row_recall`)."""
+    `place` (its data set), `figure` (what was measured), and of its row in the paper's table the largest
+    miss (`row_miss`) and the claimed sensitivity (`row_recall`)."""
     if run.claims.empty:
         return run.claims
     # The plan knows a candidate even if none of its cells has finished.
     planned = run.cells.drop_duplicates("candidate_id").set_index("candidate_id")[SETTINGS]
     claims = run.claims.fillna({name: run.claims["candidate_id"].map(planned[name]) for name in SETTINGS})
+    titles = {entry["name"]: dataset_title(entry) for entry in run.manifest["datasets"]}
+    claims["place"] = claims["dataset"].map(titles)
     claims = pd.concat(_with_models(part) for _, part in claims.groupby(["paper", "experiment"])).sort_index()
     if "reproduced_as" not in claims:
         claims = _brought_up_to_date(claims)
@@ -73,7 +75,7 @@ def _with_models(claims: pd.DataFrame) -> pd.DataFrame:
     # Claims about features are about the selector alone.
     models = models.where(claims["metric"].isin(METRICS), names["selector_name"])
     if claims["dataset"].nunique() > 1:
-        models += " on " + claims["dataset"]
+        models += " on " + claims["place"]
     return names.assign(model=models, leaks=claims["leaks"])
 
 
@@ -90,22 +92,13 @@ def _figure(claim: Row) -> str:
 
 def subject(claim: Row) -> str:
     """The model, with its data set."""
-    place = f" on {claim.dataset}"
+    place = f" on {claim.place}"
     return str(claim.model).removesuffix(place) + place
 
 
 def source_text(claim: Row) -> str:
     """Not to be taken for a table of the report."""
     return f"the paper’s {claim.source}"
-
-
-def is_share(metric: str) -> bool:
-    return metric in METRICS and METRICS[metric].takes == "counts" and METRICS[metric].limits[0] == 0
-
-
-def share(value: Any) -> str:
-    """The one style of percentage in the papers' sections."""
-    return decimal(value, ".1%")
 
 
 def like_printed(claim: Row, value: Any) -> str:

@@ -1,7 +1,7 @@
 """What a report is made of. It holds plain text only; each format escapes that text in its own way."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Style = Literal["plain", "strong", "code", "quiet", "below", "indented", "leak", "yes", "no", "unchecked"]
@@ -11,7 +11,8 @@ Style = Literal["plain", "strong", "code", "quiet", "below", "indented", "leak",
 class Span:
     text: str
     style: Style = "plain"
-    link: str = ""  # the anchor of a section or a folded part
+    link: str = ""  # the anchor of a section or a folded part, or of a fact
+    also: str = ""  # further words by which a table's filter finds it
 
 
 Text = str | Span | Sequence[str | Span]
@@ -36,6 +37,7 @@ class Command:
 @dataclass(frozen=True)
 class Facts:
     pairs: Sequence[tuple[str, Text]]
+    anchors: Mapping[str, str] = field(default_factory=dict)  # by name
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ def _fill(template: str, document: Document, **values: Any) -> str:
     environment.filters.update(
         kind=lambda block: type(block).__name__,
         spans=spans,
+        also=lambda row: " ".join(span.also for cell in row.values() for span in spans(cell) if span.also),
         low_is_good=_low_is_good,
         is_long=lambda cell: any(map(LONG_NUMBER.search, (span.text for span in spans(cell)))),
         one_line=one_line,

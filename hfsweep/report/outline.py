@@ -7,6 +7,7 @@ from hfsweep.report.sections.gaps import gaps_section
 from hfsweep.report.sections.manuscript import manuscript_section
 from hfsweep.report.sections.methods import methods_section, provenance_section
 from hfsweep.report.sections.papers import papers_section
+from hfsweep.report.sections.terms import with_terms_linked
 from hfsweep.report.view import RunView
 from hfsweep.report.wording import counted
 
@@ -16,8 +17,7 @@ def compose(view: RunView) -> Document:
     scope = [
         counted(cells["dataset"].nunique(), "data set"),
         *([counted(len(manifest["papers"]), "paper")] if manifest["papers"] else []),
-        counted(cells["candidate_id"].nunique(), "candidate"),
-        counted(len(cells), "cell"),
+        counted(cells.loc[cells["learner"] != "baseline", "candidate_id"].nunique(), "candidate"),
         f"run on {manifest['started_at'][:10]} with hfsweep {manifest['versions']['hfsweep']}",
     ]
     sections = [
@@ -28,4 +28,4 @@ def compose(view: RunView) -> Document:
     ]
     sections += manuscript_section(view, sections)
     sections += [methods_section(view, sections), provenance_section(view)]
-    return Document(manifest["name"], " · ".join(scope), sections)
+    return Document(manifest["name"], " · ".join(scope), with_terms_linked(sections))

@@ -65,8 +65,8 @@ def protocol_text(protocol_json: str) -> str:
         if tuning
         else "not tuned",
         protocol["calibrate"] and f"{protocol['calibrate']} calibration",
-        f"threshold set for a sensitivity of {threshold['sensitivity']:g}"
+        f"cut-off set for a sensitivity of {100 * threshold['sensitivity']:g}%"
         if isinstance(threshold, dict)
-        else threshold and f"threshold {threshold:g}",
+        else threshold and f"a cut-off of {100 * threshold:g}%",
     ]
     return "; ".join(step for step in steps if step)

@@ -17,7 +17,7 @@ from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import CHANCE, SAME_SPLITS, contenders
 from hfsweep.analysis.stability import Stability, selection_stability
 from hfsweep.report.claims import worded_claims
-from hfsweep.report.names import dataset_names, named
+from hfsweep.report.names import Words, dataset_names, named
 from hfsweep.report.tables import rows_of
 
 
@@ -58,6 +58,7 @@ class DataSet:
     label: str
     anchor: str
     card: dict[str, Any]
+    words: Words
     in_sweep: bool
     papers: list[str]
     boards: list[Board]  # the one with most candidates first
@@ -72,6 +73,7 @@ class RunView:
         self.manifest = run.manifest
         self.metric: str = run.manifest["metric"]
         self.read_predictions = partial(run.read, "predictions")
+        self.words = {(entry["name"], entry["data_id"]): Words(entry) for entry in run.manifest["datasets"]}
         self._looks: dict[tuple[str, str], Diagnostics] = {}
 
     @cached_property
@@ -91,6 +93,7 @@ class RunView:
                 labels[key],
                 f"data-{position}",
                 cards[key],
+                self.words[key],
                 key in swept,
                 papers.get(key, []),
                 [board for board in boards if (board.first["dataset"], board.first["data_id"]) == key],
@@ -158,7 +161,10 @@ class RunView:
         )
         boards = []
         for _, entries in found.board.groupby(SAME_SPLITS):
-            entries = named(_exact_baseline(entries))
+            entries = named(
+                _exact_baseline(entries),
+                self.words[entries["dataset"].iloc[0], entries["data_id"].iloc[0]].column,
+            )
             summaries, baselines, winners, selectors = (
                 matching(table, entries.iloc[0], *SAME_SPLITS)
                 for table in (summary, found.baselines, found.winners, found.selectors)

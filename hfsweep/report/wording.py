@@ -24,6 +24,11 @@ NO_INTERVAL = (
 )
 MOST_DIGITS = 6
 FIGURES = {name: metric.title for name, metric in METRICS.items()} | calibration.FIGURES
+FIGURES |= {
+    "recall": "sensitivity",
+    "precision": "positive predictive value",
+    "npv": "negative predictive value",
+}
 # Control characters, line separators, overrides of the writing direction, and what XML cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
@@ -120,6 +125,46 @@ def in_prose(value: Any, low: Any, high: Any, name: str = "") -> str:
     """As in "0.82 (0.57 to 0.94)"."""
     text, bounds = with_bounds(value, low, high, 2)
     return f"{text} ({name}{bounds})" if bounds else text
+
+
+def is_share(metric: str) -> bool:
+    """Of patients. It is written as a percentage, always."""
+    return metric in METRICS and METRICS[metric].takes == "counts" and METRICS[metric].limits[0] == 0
+
+
+def share(value: Any) -> str:
+    """A measured share in a table, or beside a paper's claim. Sentences and plain counts have `percent`."""
+    return decimal(value, ".1%")
+
+
+def figure_text(metric: str, value: Any, low: Any = None, high: Any = None, name: str = "") -> str:
+    """In a sentence."""
+    if not is_share(metric):
+        return in_prose(value, low, high, name)
+    return percent(value) + (
+        f" ({name}{percent(low)} to {percent(high)})" if known(low) and known(high) else ""
+    )
+
+
+def gap_text(metric: str, gap: float) -> str:
+    return f"{100 * gap:.1f} points" if is_share(metric) else f"{gap:.3f}"
+
+
+def measured(metric: str, value: Any, low: Any = None, high: Any = None, sign: str = "") -> Number:
+    """As `estimate`, but a share is a percentage, and a difference of shares is in points."""
+    if not (is_share(metric) and known(value)):
+        return estimate(value, low, high, sign)
+    if sign:
+        points = (100 * each if known(each) else None for each in (value, low, high))
+        text, bounds = with_bounds(next(points), next(points), next(points), 1, sign)
+        text += " points"
+    else:
+        text, bounds = share(value), f"{share(low)} to {share(high)}" if known(low) and known(high) else ""
+    return Number([text, Span(f" ({bounds})", "quiet")] if bounds else text, float(value))
+
+
+def portion(value: float) -> Number:
+    return Number(percent(value), value)
 
 
 def number(value: Any, form: str = ".3f") -> Number:

@@ -137,6 +137,7 @@ class DatasetSpec(Origin):
     missing: dict[Name, Values] | Values = Field([])
     outcome_columns: Names = Field([])
     subgroups: Names | None = None
+    labels: dict[Name, Annotated[Name, Field(min_length=1)]] = Field(default={})
     duplicates: Literal["auto", "group", "ignore"] = "auto"
     distinct: bool = False
 

@@ -96,8 +96,10 @@ def test_no_small_count_follows_from_the_table_and_the_bars(is_timed):
             np.outer(names == "~", everybody)
         ]
         bars = column["distribution"]["labels"] if column["distribution"] else []
-        for bar in bars:
-            members = ~np.isin(names, [*bars, "~"]) if bar == "(others)" else names == bar
+        plain = [bar.removesuffix(" or blank") for bar in bars]
+        for bar, level in zip(bars, plain, strict=True):
+            members = ~np.isin(names, [*plain, "~"]) if level == "(others)" else names == level
+            members |= (names == "~") & (bar != level)
             sums += [np.outer(members, groups == 1), np.outer(members, groups != 1)]
         from_the_card = worked_out(truth, sums)
 

@@ -94,7 +94,12 @@ def test_the_card_counts_everyone_and_shows_no_small_group(seed, rows, scale):
         if bars := column["distribution"]:
             counts = bars["negative"] + bars["positive"]
             assert not any(0 < count < 10 for count in counts)
-            assert sum(counts) == rows - column["missing"]
+            blanks = [
+                (frame.died == y).sum() - sum(bars[side]) for y, side in enumerate(("negative", "positive"))
+            ]
+            assert not any(0 < count < 10 for count in blanks)
+            is_pooled = any(label.endswith(" or blank") for label in bars["labels"])
+            assert sum(blanks) == (0 if is_pooled else column["missing"])
             assert len(set(bars["labels"])) == len(bars["positive"])
         else:
             assert rows < 200 or column["name"] not in ("age", "sex")

@@ -51,7 +51,7 @@ def test_importance_tells_causes_from_noise(known):
 
 def test_the_report_gives_shapes_and_shared_credit_but_no_rare_category(known):
     text = model_text(known)
-    assert "sodium (U-shaped, least risk near" in text and "Most risk with high" in text
+    assert "sodium (U-shaped, least risk near" in text and "Most risk if high" in text
     assert "More risk when lower" in text
     assert any(
         f"{pair} are strongly correlated" in text for pair in ("weight and pounds", "pounds and weight")

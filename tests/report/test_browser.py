@@ -66,12 +66,31 @@ def test_numbers_sort_by_value_with_mouse_and_keyboard(page):
 def test_text_sorts_and_rows_filter(page):
     table = leaderboard(page)
     table.get_by_role("button", name="Learner").click()
-    assert column(table, 2) == ["baseline", *["logistic"] * 4, *["naive_bayes"] * 4, *["svm"] * 4]
+    names = ["logistic regression", "naive Bayes", "support vector machine"]
+    assert column(table, 2) == ["baseline", *(name for name in names for _ in range(4))]
     table.get_by_role("searchbox").press_sequentially("SVM chi2")
-    assert column(table, 2) == ["svm"] * 3
+    assert column(table, 2) == names[2:] * 3
     assert table.get_by_role("status").inner_text().startswith("3 of 13 rows")
     table.get_by_role("searchbox").fill("")
     assert len(column(table, 2)) == 13
+
+
+def test_the_filter_finds_the_winner_by_either_of_its_names(page):
+    table = leaderboard(page)
+    winner = page.locator("#findings dd", has_text="The best of").inner_text()
+    table.get_by_role("searchbox").fill(winner.partition("candidates is ")[2].partition(". ")[0].rstrip("."))
+    assert "1" in column(table, 1) and len(column(table, 1)) <= 4
+    for name in ("svm + chi2 (k=2)", "support vector machine with chi-squared selection of 2"):
+        table.get_by_role("searchbox").fill(name)
+        assert "chi-squared selection of 2" in column(table, 3)
+        assert set(column(table, 2)) == {"support vector machine"}
+
+
+def test_a_term_leads_to_its_meaning_from_its_first_place_only(page):
+    links = page.evaluate("[...document.querySelectorAll('a[href^=\"#term-\"]')].map(link => link.hash)")
+    assert len(links) == len(set(links)) > 15
+    page.locator("#findings").get_by_role("link", name="ROC AUC").click()
+    assert "0.5 is guessing" in page.inner_text("dt:target + dd")
 
 
 def test_a_phone_does_not_scroll_the_page_sideways(page):

@@ -77,7 +77,7 @@ def test_the_text_of_a_simple_run_owns_up_to_its_leak(simple):
 def test_the_text_of_a_timed_run_has_its_weights_and_its_cohort(timed):
     text = draft(timed)
     said = [
-        "follow-up time (days) of 100",
+        "by days = 100",
         "numbers by the mean",
         "Hyperparameters of logistic regression were tuned for log loss",
         "Logistic regression was penalised. Cox regression was unpenalised.",

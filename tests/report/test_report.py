@@ -3,15 +3,17 @@
 import re
 from io import StringIO
 
+from explained import unlinked
 from markdown_it import MarkdownIt
 from rich.console import Console
 from support import cli
 
 from hfsweep.cli.ending import print_outcome
+from hfsweep.report.names import learner_name
 
 
 def findings(markdown):
-    return markdown.split("\n## ")[1]
+    return unlinked(markdown).split("\n## ")[1]
 
 
 def best_of_sweep(run):
@@ -22,8 +24,10 @@ def best_of_sweep(run):
 def test_the_findings_give_the_winner_and_the_headline_claim(clinic):
     (((learner, _), score),) = best_of_sweep(clinic.run).items()
     opening = findings(clinic.markdown)
-    assert re.search(rf"The best of 12 candidates is <b>{learner}.*?</b>: ROC AUC {score:.2f} \(95%", opening)
-    assert re.search(r"99\.0%.*naive_bayes.*does not hold.*†.*inconsistent as printed", opening)
+    assert f"The best of 12 candidates is <b>{learner_name(learner)}" in opening
+    (quoted,) = re.findall(r"ROC AUC ([\d.]+) \(95% interval [\d.]+ to [\d.]+\)</b>: quote this", opening)
+    assert score - 0.05 < float(quoted) < score
+    assert re.search(r"99\.0%.*naive Bayes.*does not hold.*†.*inconsistent as printed", opening)
     assert "Table 9" not in opening
     assert "8 failed" in opening
 
@@ -76,4 +80,4 @@ def test_the_terminal_fits_80_columns_and_keeps_the_headline_in_sight(clinic):
     assert max(map(len, lines)) <= 80
     assert len(lines) < 20
     assert re.search(rf"{re.escape(clinic.dataset)} .* {best_of_sweep(clinic.run).iloc[0]:.3f}", text)
-    assert re.search(r"99\.0% accuracy, naive_bayes.*inconsistent as printed.*not .*does not hold", text)
+    assert re.search(r"99\.0% accuracy, naive Bayes.*inconsistent as printed.*not .*does not hold", text)

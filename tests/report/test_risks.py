@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from explained import findings_text
 from rich.console import Console
 from scipy.special import expit
 from support import run_inline
@@ -19,7 +20,6 @@ from hfsweep.cli.ending import print_outcome
 from hfsweep.publishing import republish
 from hfsweep.report.document import Paragraph, Table, plain, walk
 from hfsweep.report.sections.external import external_section
-from hfsweep.report.sections.findings import findings_section
 from hfsweep.report.sections.leader import leader_section
 from hfsweep.report.view import RunView
 
@@ -35,7 +35,7 @@ def told(run):
     tables = [block for block in blocks if isinstance(block, Table)]
     texts = [block.text for block in blocks if isinstance(block, Paragraph)] + [t.caption for t in tables]
     print_outcome(run, console)
-    findings = plain(findings_section(view).blocks[0].items[0])
+    findings = findings_text(view)
     return findings, " ".join(map(plain, texts)), tables, console.file.getvalue()
 
 
@@ -54,12 +54,14 @@ def test_a_rare_outcome_and_a_cohort_with_other_risks(tmp_path):
     data = {"name": "ward", "frame": patients(2000, -3.6, 0), "target": "died", "external": {"frame": cohort}}
     run = run_inline(PLAIN | {"datasets": [data], "learners": ["logistic"]}, tmp_path)
     findings, text, tables, terminal = told(run)
-    assert re.search(r"At a cut-off of 50% it finds [\d.]+% .*; at \d% it finds [67]\d% and clears", findings)
+    assert re.search(
+        r"At a cut-off of 50% the model finds [\d.]+% .*; at \d% it finds [67]\d% and clears", findings
+    )
     alarm = (
         f"Its risks are too low: {run.external.score.mean():.1%} predicted and {cohort.died.mean():.0%} obs"
     )
-    assert alarm in findings.partition("external cohort")[2]
-    assert findings.count("Its risks") == 1
+    assert alarm.replace("Its", "There its") in findings.partition("external cohort")[2]
+    assert findings.count("risks are too") == 1
     assert alarm in terminal
     assert f"replacing L by L + {figures(run)['calibration_intercept'][0]:.3f}" in text
     assert [plain(row["Subgroup"]) for row in tables[-1].rows] == ["sex: f", "sex: m"]
@@ -141,7 +143,7 @@ def test_the_stratos_case_study(tmp_path):
     assert (cohort.rows.y.mean(), cohort.prevalence) == pytest.approx((0.42, 0.51), abs=0.005)
 
     findings, text, _, terminal = told(run)
-    assert "Kaplan-Meier risk by the horizon, years = 4.99, is 43%" in findings
+    assert "An estimated 43% had the outcome (event is 1) by years = 4.99" in findings
     assert "with 50% predicted and 51% observed." in findings
     assert "C-index" in findings
     assert "log(−log(1 − risk))" in text
@@ -153,5 +155,5 @@ def test_the_terminal_gives_the_cut_off_of_a_sensitivity(tmp_path):
     data = {"name": "ward", "frame": patients(200, -1, 0), "target": "died"}
     keys = {"datasets": [data], "learners": ["naive_bayes"], "metric": "sensitivity", "threshold": 0.2}
     findings, _, _, terminal = told(run_inline(PLAIN | keys, tmp_path))
-    assert "recall is at a cut-off of 20%" in terminal
-    assert "At a cut-off of 20% it finds" in findings
+    assert "sensitivity is at a cut-off of 20%" in terminal
+    assert "At a cut-off of 20% the model finds" in findings

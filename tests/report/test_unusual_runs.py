@@ -7,6 +7,7 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
+from explained import unlinked
 from rich.console import Console
 from sklearn.metrics import roc_auc_score
 from support import run_inline, toy_frame
@@ -20,6 +21,7 @@ from hfsweep.evaluation.fitting import fit_all_rows
 from hfsweep.predictor.choice import choose
 from hfsweep.publishing import republish
 from hfsweep.report import render
+from hfsweep.report.names import learner_name
 
 PAPER = """
 name: plain2030
@@ -51,7 +53,7 @@ def read(run):
     """The Markdown and the terminal's text, neither of which may show a missing number as a word."""
     console = Console(file=StringIO(), width=80)
     print_outcome(run, console)
-    markdown, terminal = render(run)["report.md"].decode(), console.file.getvalue()
+    markdown, terminal = unlinked(render(run)["report.md"].decode()), console.file.getvalue()
     assert not re.search(r"(?<!C: \.)\b(nan|NaN|inf|null)\b|&lt;NA|: None\S", markdown + terminal)
     return markdown, terminal
 
@@ -83,13 +85,13 @@ def test_a_partial_run_says_what_is_missing(tmp_path, monkeypatch):
         stopped(sweep(learners=["logistic", "naive_bayes"], seeds=2), tmp_path, 0, monkeypatch)
     )
     assert "This run is incomplete.</b> 1 of 4 cells finished (3 not computed)" in markdown
-    assert "| toy | naive_bayes | none | 0 and 1 | 2 | not computed |" in markdown
+    assert "| toy | naive Bayes | none | 0 and 1 | 2 | not computed |" in markdown
 
 
 def test_a_run_stopped_before_any_result(tmp_path, paper, monkeypatch):
     markdown, terminal = read(stopped(sweep(papers=[paper]), tmp_path / "run", 0, monkeypatch))
     assert "This run has no results." in markdown
-    assert "naive_bayes on cleveland" in markdown
+    assert "naive Bayes on Cleveland" in markdown
     assert "reproduction unchecked" in terminal
 
 
@@ -104,17 +106,17 @@ def test_a_run_with_only_failures(tmp_path):
 def test_only_a_paper_with_one_seed_and_two_variants_of_its_data(tmp_path, paper):
     markdown, _ = read(run_inline(paper, tmp_path / "run"))
     assert "One rerun of the paper’s method gives" in markdown
-    assert "### cleveland, variant 1" in markdown
-    assert "### cleveland, variant 2" in markdown
+    assert "### Cleveland, variant 1" in markdown
+    assert "### Cleveland, variant 2" in markdown
     assert "training accuracy" in markdown
 
 
 def test_a_paper_without_claims_reports_its_reruns(tmp_path):
     (tmp_path / "paper.yaml").write_text(re.sub(r"claims: .*", "claims: []", PAPER))
     markdown, _ = read(run_inline(tmp_path / "paper.yaml", tmp_path / "run"))
-    assert "The only leak-free candidate is <b>naive_bayes</b>" in markdown
+    assert "The only leak-free candidate is <b>naive Bayes</b>" in markdown
     assert re.search(
-        r"no claimed figure to set them against.*?\| naive_bayes.*? \| \d\d\.\d%", markdown, re.DOTALL
+        r"no claimed figure to set them against.*?\| naive Bayes.*? \| \d\d\.\d%", markdown, re.DOTALL
     )
 
 
@@ -145,14 +147,14 @@ def test_margins_have_no_calibration_and_say_why(tmp_path):
     markdown, _ = read(run_inline(sweep(learners=["svm"]), tmp_path))
     assert "data-1-roc.svg" in markdown
     assert "calibration.svg" not in markdown
-    assert "no calibration or decision curve for svm" in markdown
+    assert "no calibration or decision curve for support vector machine" in markdown
 
 
 def test_a_leaky_sweep_names_no_winner(tmp_path):
     markdown, terminal = read(run_inline(sweep(leaks=["prepare_before_split"]), tmp_path))
     assert "none is named best" in markdown
     assert "logistic †" in terminal
-    assert not re.search(r"\| logistic \|", markdown)
+    assert not re.search(r"\| logistic regression \|", markdown)
 
 
 def test_noise_is_called_noise(tmp_path):
@@ -166,7 +168,7 @@ def test_a_loss_is_ranked_from_the_lowest(tmp_path):
     tuning = {"metric": "brier", "trials": 2, "folds": 2}
     run = run_inline(sweep(learners=["logistic", "decision_tree"], tuning=tuning), tmp_path)
     best = run.results.loc[run.results.brier.idxmin()]
-    assert f"<b>{best.learner}</b>: Brier score {best.brier:.2f}" in read(run)[0]
+    assert f"candidates is <b>{learner_name(best.learner)}</b>" in read(run)[0]
 
 
 @pytest.mark.parametrize(("learner", "stand_in"), [("logistic", "Brier score"), ("svm", "balanced accuracy")])
@@ -201,7 +203,7 @@ def test_a_candidate_with_a_failed_seed_leads_nowhere(tmp_path, monkeypatch, old
         run.summary.drop(columns=["status", "common_mean"]).to_parquet(tmp_path / "run" / "summary.parquet")
         run = hfsweep.load(tmp_path / "run")
     markdown, terminal = read(run)
-    assert f"candidate is <b>{other}</b>" in markdown
+    assert f"candidate is <b>{learner_name(other)}</b>" in markdown
     assert other in terminal
     assert "1 candidate did not finish every seed" in terminal
     assert choose(run.summary, "roc_auc", None, None)["learner"] == other
@@ -298,7 +300,8 @@ def test_a_thousand_candidates_stay_readable(tmp_path):
         else:
             setattr(crowd, table, renamed)
     markdown, terminal = read(crowd)
-    assert "Another 1,099 cannot be told apart" in markdown
+    assert "None of the other 1,099 candidates can be told apart" in markdown
+    assert len(markdown.split("\n## ")[1]) < 1500
     assert "The best 1,000 of 1,101 are listed" in markdown
     assert re.search(r"\| 1,101 \| baseline \|", markdown)
     assert len(markdown) < 300_000

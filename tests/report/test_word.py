@@ -165,11 +165,11 @@ def test_a_later_run_leaves_no_stale_file(tmp_path):
     file = tmp_path / "report.docx"
     run_inline(sweep, tmp_path, seeds=1)
     assert str(file) in CliRunner().invoke(app, ["report", str(tmp_path), "--format", "docx"]).output
-    assert " 1 cell " in opened(file.read_bytes()).paragraphs[1].text
+    assert " 1 seed;" in "".join(each.text for each in opened(file.read_bytes()).paragraphs)
     assert tmp_path.name not in text_of(opened(file.read_bytes()).element)
 
     file.write_bytes(mine := edited(file.read_bytes()))
     run_inline(sweep, tmp_path, seeds=2, report=True)
-    assert " 2 cells " in opened(file.read_bytes()).paragraphs[1].text
+    assert " 2 seeds;" in "".join(each.text for each in opened(file.read_bytes()).paragraphs)
     run_inline(sweep, tmp_path, seeds=3, report=False)
     assert [each.read_bytes() for each in tmp_path.glob("*.docx")] == [mine]

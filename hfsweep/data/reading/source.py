@@ -15,7 +15,7 @@ from hfsweep.spec.grid import under
 from hfsweep.spec.paths import located
 
 LISTS = ("predictors", "drop", "use", "categorical", "numeric", "outcome_columns", "subgroups", "scores")
-MAY_NAME_THE_TARGET = ("target", "missing", "where", "categorical", "numeric")
+MAY_NAME_THE_TARGET = ("target", "missing", "where", "categorical", "numeric", "labels")
 
 
 def with_defaults(spec: DatasetSpec) -> DatasetSpec:
@@ -56,7 +56,7 @@ def with_own_names(spec: DatasetSpec, table: TextTable, keep: Sequence[str]) -> 
                 raise _no_column(table, key, name, spec)
             if own[name] == own.get(spec.target or "") and key not in MAY_NAME_THE_TARGET:
                 raise InputError(f"`{key}` names the target, {name!r}. Name another column.")
-            if key not in ("drop", "missing"):
+            if key not in ("drop", "missing", "labels"):
                 table.refuse_repeated(own[name])
     if problems:
         Problems([*table.problems, *problems]).stop()
@@ -75,6 +75,7 @@ def with_own_names(spec: DatasetSpec, table: TextTable, keep: Sequence[str]) -> 
         id=spec.id and own[spec.id],
         group=Group(column=own[group.column], pattern=group.pattern) if group else spec.group,
         where={own[name]: condition for name, condition in spec.where.items()},
+        labels={own[name]: label for name, label in spec.labels.items()},
     )
     aside = [own[name] for name in keep]
     _refuse_contradictions(spec, aside)
@@ -87,7 +88,7 @@ def _named_columns(spec: DatasetSpec) -> Iterator[tuple[str, str]]:
     yield from ((key, name) for key in ("time", "id") if (name := getattr(spec, key)) is not None)
     if spec.stated_group:
         yield "group", spec.stated_group.column
-    for key in (*LISTS, "where"):
+    for key in (*LISTS, "where", "labels"):
         yield from ((key, name) for name in getattr(spec, key) or ())
     if isinstance(spec.missing, dict):
         yield from (("missing", name) for name in spec.missing)

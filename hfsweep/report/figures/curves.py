@@ -38,8 +38,12 @@ def curve_chart(
     y_label: str,
     x_limits: tuple[float, float] | None = UNIT,
     y_limits: tuple[float, float] | None = UNIT,
+    shares: str = "",
 ) -> Figure:
-    """At most four curves, which differ in dash as well as in colour, over at most two grey references."""
+    """At most four curves, which differ in dash as well as in colour, over at most two grey references.
+
+    `shares` names the axes, x or y, that are in percent.
+    """
     legend_height = LEGEND_LINE * (len(curves) + len(references)) + 6
     figure, axes = canvas(SMALL, PLOT_HEIGHT + legend_height, left=56, bottom=42 + legend_height)
     handles: list[Line2D] = []
@@ -55,6 +59,8 @@ def curve_chart(
     axes.set(xlabel=x_label, ylabel=y_label, xlim=x_limits, ylim=y_limits)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=x_limits is None))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    for name in shares:
+        getattr(axes, f"{name}axis").set_major_formatter(lambda value, _: f"{100 * value:z.4g}%")
     axes.grid()
     labels = [fit(curve.label, SMALL - 70) for curve in (*curves, *references)]
     figure.legend(handles, labels, loc="lower left", bbox_to_anchor=(0.03, 0), labelspacing=0.35)

@@ -1,17 +1,20 @@
 """The data card: what is in a data set, what was left out, and what to beware of."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from hfsweep.data.describe import competing_text, fates_text, follow_up_text
+from hfsweep.data.card import with_few_blanks_pooled
+from hfsweep.data.describe import competing_text, fates_text
 from hfsweep.data.sample_size import sample_size_text
 from hfsweep.report.document import Block, Bullets, Facts, Figure, Folded, Paragraph, Span, Table, Text
 from hfsweep.report.figures.grids import distributions, heat_map
+from hfsweep.report.names import Words
 from hfsweep.report.privacy import without_folders
 from hfsweep.report.view import DataSet
-from hfsweep.report.wording import capital, counted, decimal, listed, number, setting, whole
+from hfsweep.report.wording import capital, counted, decimal, listed, percent, portion, whole
 
 # Beyond these, a chart of every column is too dense to read.
 CORRELATED_COLUMNS, LABELLED_COLUMNS, DRAWN_COLUMNS = 30, 16, 24
@@ -21,14 +24,14 @@ QUOTED_NAME = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
 def data_card(dataset: DataSet, drawn: bool) -> list[Block]:
     card: dict[str, Any] = dataset.card | {"name": dataset.label}
     users = ["the sweep"] * dataset.in_sweep + dataset.papers
-    facts = _facts(card) | {"Used by": listed(users) if dataset.papers else ""}
+    facts = _facts(card, dataset.words) | {"Used by": listed(users) if dataset.papers else ""}
     cautions = [_with_code(text) for text in (*card["traps"], *(found["text"] for found in card["findings"]))]
     warnings: list[Block] = [Paragraph(Span("Beware", "strong")), Bullets(cautions)] if cautions else []
     return [
         Facts([(name, text) for name, text in facts.items() if text]),
         *warnings,
-        *(_charts(card, dataset.anchor) if drawn else []),
-        Folded(f"All {counted(len(card['columns']), 'column')}", [_columns(card)]),
+        *(_charts(card, dataset.words, dataset.anchor) if drawn else []),
+        Folded(f"All {counted(len(card['columns']), 'column')}", [_columns(card, dataset.words)]),
     ]
 
 
@@ -41,35 +44,41 @@ def _with_code(caution: str) -> Text:
     ]
 
 
-def _facts(card: dict[str, Any]) -> dict[str, Text]:
+def _facts(card: dict[str, Any], words: Words) -> dict[str, Text]:
     rows = card["rows"]
-    gaps = sorted((column for column in card["columns"] if column["missing"]), key=lambda c: -c["missing"])
+    gaps = sorted(
+        (
+            column
+            for column in card["columns"]
+            if column["missing"] and column["role"] in ("feature", "score")
+        ),
+        key=lambda c: -c["missing"],
+    )
     return {
         "Source": without_folders(card["source"] or ""),
         "Credit": card["credit"],
         "Licence": card["licence"],
-        # A row filter may list patients by number. "Rows" names its columns.
-        "Read with": setting({key: value for key, value in card["settings"].items() if key != "where"}),
         "Rows": f"{rows:,} used of {card['file_rows']:,}." + left_out_text(card),
-        **_outcome(card),
+        **_outcome(card, words),
         "Independent patients": f"{card['patients']:,}" if "patients" in card else "",
         "Sample size": f"{counted(card['predictors'], 'predictor')}. {sample_size_text(card)}",
-        "Missing values": listed((f"{gap['name']} ({gap['missing']:,})" for gap in gaps), 8) or "None",
+        "Missing values": listed((f"{words.column(gap['name'])} ({gap['missing']:,})" for gap in gaps), 8)
+        or "None",
         "Repeated rows": capital(card["repeats"]["text"]) or "None",
     }
 
 
-def _outcome(card: dict[str, Any]) -> dict[str, Text]:
+def _outcome(card: dict[str, Any], words: Words) -> dict[str, Text]:
     rows, positives, cohort = card["rows"], card["positives"], card.get("external")
     if "follow_up" not in card:
         return {
-            "Outcome": f"{outcome_text(card, 'positive')} in {counted(positives, 'row')} "
-            f"({positives / rows:.0%}); {outcome_text(card, 'negative')} in {rows - positives:,}."
+            "Outcome": f"{words.outcome()} in {counted(positives, 'row')} ({percent(positives / rows)}); "
+            f"{words.outcome('negative')} in {rows - positives:,}."
         }
     return {
-        "Event": f"{outcome_text(card, 'positive')}.{competing_text(card)}",
-        "Follow-up": f"{follow_up_text(card)} {fates_text(card)}",
-        "External cohort": f"{follow_up_text(cohort)} {fates_text(cohort)}" if cohort else "",
+        "Event": f"{words.outcome()}.{competing_text(card)}",
+        "Follow-up": _follow_up(card, words),
+        "External cohort": _follow_up(cohort, words) if cohort else "",
     }
 
 
@@ -79,33 +88,44 @@ def left_out_text(card: dict[str, Any]) -> str:
     return f" Left out: {parts}.".replace("`where`", "the filter") if parts else ""
 
 
-def outcome_text(card: dict[str, Any], side: str) -> str:
-    return f"{card['target']} is {listed(card[side], 4, 'or')}"
+def _follow_up(cohort: dict[str, Any], words: Words) -> str:
+    name, median = words.card["follow_up"]["column"], cohort["follow_up"].get("median")
+    typical = "" if median is None else f", and the median follow-up is about {words.amount(name, median)}"
+    return f"The horizon is {words.horizon()}{typical}. {fates_text(cohort, percent)}"
 
 
-def _columns(card: dict[str, Any]) -> Table:
-    labelled = any(column.get("label") for column in card["columns"])
+def _columns(card: dict[str, Any], words: Words) -> Table:
+    labelled = any(words.with_unit(column["name"]) != column["name"] for column in card["columns"])
     return Table(
-        f"The columns of {card['name']}.",
+        f"The columns of {card['name']}. Positive: {card['target']} is {listed(card['positive'], 4, 'or')}.",
         [
             {
-                "Column": column["name"],
-                **({"Label": column["label"] or ""} if labelled else {}),
+                "Column": words.with_unit(column["name"]),
+                **({"Name in the file": Span(column["name"], "code")} if labelled else {}),
                 "Kind": column["kind"],
-                "Role": column["role"],
+                "Role": column["role"].replace("feature", "predictor"),
                 "Distinct values": whole(column["distinct"]),
                 "Missing": whole(column["missing"]),
-                "Share missing": number(column["missing"] / card["rows"], ".1%"),
+                "Share missing": portion(column["missing"] / card["rows"]),
             }
             for column in card["columns"]
         ],
     )
 
 
-def _charts(card: dict[str, Any], stem: str) -> list[Block]:
+def _bars(card: dict[str, Any], words: Words) -> Iterator[dict[str, Any]]:
+    for column in card["columns"]:
+        name, bars = column["name"], column["distribution"]
+        # The cards of older runs have not pooled them.
+        if bars := bars and with_few_blanks_pooled(bars, card["rows"], card["positives"]):
+            labels = [words.level(name, label) for label in bars["labels"]]
+            yield {"name": words.with_unit(name), "distribution": bars | {"labels": labels}}
+
+
+def _charts(card: dict[str, Any], words: Words, stem: str) -> list[Block]:
     charts: list[Block] = []
-    if columns := [column for column in card["columns"] if column["distribution"]]:
-        sides = [f"{capital(side)}: {outcome_text(card, side)}" for side in ("negative", "positive")]
+    if columns := list(_bars(card, words)):
+        sides = [f"{capital(side)}: {words.outcome(side)}" for side in ("negative", "positive")]
         if "follow_up" in card:
             sides = ["No event seen by the horizon", "Event by the horizon"]
         caption = "The share of each class in each band. Where the two bars differ, the column tells the "
@@ -114,7 +134,7 @@ def _charts(card: dict[str, Any], stem: str) -> list[Block]:
         charts.append(
             Figure(f"{stem}-distributions", f"Distributions by class in {card['name']}", caption, chart)
         )
-    if len(names := card["correlation"]["columns"]) > 1:
+    if len(names := [*map(words.column, card["correlation"]["columns"])]) > 1:
         matrix = pd.DataFrame(card["correlation"]["matrix"], names, names, dtype=float)
         shown = matrix.iloc[:CORRELATED_COLUMNS, :CORRELATED_COLUMNS]
         texts = shown.map(lambda r: decimal(r, ".2f" if len(shown) <= LABELLED_COLUMNS else ".1f"))

@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import Any
 
 from hfsweep.report.document import Block, Cell, Folded, Number, Span, Table, Text
-from hfsweep.report.sections.card import outcome_text
+from hfsweep.report.names import Words
 from hfsweep.report.view import DataSet
-from hfsweep.report.wording import decimal
+from hfsweep.report.wording import decimal, percent
 
 TITLE = "Patient characteristics"
 WITHHELD = "–"
@@ -33,7 +33,7 @@ def characteristics_table(dataset: DataSet) -> list[Block]:
     ]
     rows: list[dict[str, Cell]] = [
         {"Characteristic": label, **dict(zip(headings, cells, strict=True))}
-        for label, cells in _rows(dataset.card, list(cohorts.values()))
+        for label, cells in _rows(dataset.words, list(cohorts.values()))
     ]
     table = Table(_caption(dataset, cohorts["development"]), rows, is_fixed=True)
     return [Folded(TITLE, [table], f"{dataset.anchor}-patients")]
@@ -41,10 +41,10 @@ def characteristics_table(dataset: DataSet) -> list[Block]:
 
 def _caption(dataset: DataSet, development: dict[str, Any]) -> str:
     card, shown = dataset.card, len(development["columns"])
-    outcome = f"Positive: {outcome_text(card, 'positive')}."
+    outcome = f"Positive: {dataset.words.outcome()}."
     if development["follow_up"]:
         outcome = (
-            f"Event: {outcome_text(card, 'positive')}, by the horizon. Censored: follow-up ended before the "
+            f"Event: {dataset.words.outcome()}, by the horizon. Censored: follow-up ended before the "
             "horizon, so the outcome is unknown."
         )
         outcome += " A competing event counts as no event." if card["follow_up"]["competing"] else ""
@@ -57,7 +57,7 @@ def _caption(dataset: DataSet, development: dict[str, Any]) -> str:
     )
 
 
-def _rows(card: dict[str, Any], cohorts: list[dict[str, Any]]) -> Iterator[tuple[Text, list[Cell]]]:
+def _rows(words: Words, cohorts: list[dict[str, Any]]) -> Iterator[tuple[Text, list[Cell]]]:
     sizes = [rows for cohort in cohorts for rows in cohort["rows"]]
 
     def counts(by_cohort: list[list[int | None] | None]) -> list[Cell]:
@@ -67,18 +67,21 @@ def _rows(card: dict[str, Any], cohorts: list[dict[str, Any]]) -> Iterator[tuple
     yield "Rows", [Number(f"{rows:,}", rows) for rows in sizes]
     if cohorts[0]["follow_up"]:
         yield "Time to event or censoring", _medians([cohort["follow_up"] for cohort in cohorts])
-    labels = {column["name"]: column.get("label") or column["name"] for column in card["columns"]}
     for name in cohorts[0]["columns"]:
-        found = [cohort["columns"][name] for cohort in cohorts]
+        label, found = words.with_unit(name), [cohort["columns"][name] for cohort in cohorts]
         categories = list(dict.fromkeys(level for each in found for level in each.get("categories", ())))
         if "quartiles" in found[0]:
-            yield labels[name], _medians(found)
+            yield label, _medians(found)
         elif sorted(categories) == ["0", "1"]:
-            yield f"{labels[name]} = 1", counts([each["categories"].get("1") for each in found])
+            yes = f"{label}: {words.level(name, 1)}" if words.is_coded(name, 1) else f"{label} = 1"
+            yield yes.removesuffix(": yes"), counts([each["categories"].get("1") for each in found])
         else:
-            yield labels[name], [Number("" if categories else WITHHELD, NAN)] * len(sizes)
+            yield label, [Number("" if categories else WITHHELD, NAN)] * len(sizes)
             for level in categories:
-                yield Span(level, "indented"), counts([each["categories"].get(level) for each in found])
+                yield (
+                    Span(words.level(name, level), "indented"),
+                    counts([each["categories"].get(level) for each in found]),
+                )
         if any(each["blank"][0] for each in found):
             yield Span("(blank)", "indented"), counts([each["blank"] for each in found])
 
@@ -86,9 +89,7 @@ def _rows(card: dict[str, Any], cohorts: list[dict[str, Any]]) -> Iterator[tuple
 def _count(count: int | None, rows: int) -> Number:
     if count is None:
         return Number(WITHHELD, NAN)
-    share = f"{count / rows:.0%}"
-    share = {"0%": "<1%", "100%": ">99%"}.get(share, share) if 0 < count < rows else share
-    return Number([f"{count:,}", Span(f" ({share})", "quiet")], count)
+    return Number([f"{count:,}", Span(f" ({percent(count / rows)})", "quiet")], count)
 
 
 def _medians(cohorts: list[dict[str, Any]]) -> list[Cell]:

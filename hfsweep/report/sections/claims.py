@@ -11,7 +11,6 @@ from hfsweep.outcomes import METRICS
 from hfsweep.report.claims import (
     bounds_text,
     claimed_text,
-    is_share,
     like_printed,
     luck_text,
     rerun_text,
@@ -23,7 +22,7 @@ from hfsweep.report.claims import (
 from hfsweep.report.document import Cell, Drawing, Figure, Number, Span, Table, Text
 from hfsweep.report.figures.intervals import Line, Mark, interval_chart
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.wording import LEAK_SIGN, capital, known, leak_note, whole
+from hfsweep.report.wording import LEAK_SIGN, capital, is_share, known, leak_note, whole
 
 LINES_PER_CHART, MOST_CHARTS = 40, 6
 HOW_TO_READ = (
@@ -58,7 +57,7 @@ def claims_chart(lines: list[Line], claims: pd.DataFrame, phone: bool = True, **
 def all_claims_charts(claims: pd.DataFrame, title: str, stem: str) -> list[Figure]:
     claims = claims[claims["metric"].isin(METRICS)]
     headings = "The paper’s " + claims["source"]
-    for word, column in (("with", "selector_name"), ("on", "dataset")):
+    for word, column in (("with", "selector_name"), ("on", "place")):
         if claims[column].nunique() > 1:
             headings = headings + f", {word} " + claims[column]
     claims = claims.assign(heading=headings).iloc[pd.factorize(headings)[0].argsort(kind="stable")]
@@ -105,7 +104,7 @@ def _row(claim: Row) -> dict[str, Cell]:
     leak_free = ranged(like_printed(claim, claim.leak_free), claim.leak_free_low, claim.leak_free_high)
     return {
         "Figure": [
-            f"{claim.model}: {claim.figure}",
+            Span(f"{claim.model}: {claim.figure}", also=f"{claim.typed_name} {claim.metric}"),
             Span(f" {source_text(claim)}; our model is {claim.fidelity}", "below"),
         ],
         "Claimed": Number(claimed, claim.claimed) if known(claim.claimed) else claimed,

@@ -49,6 +49,6 @@ def _board(view: RunView, dataset: DataSet, board: Board, drawn: bool, detailed:
     sections: list[Block] = [Section(f"Leaderboard: {validation}", blocks, anchor)]
     if detailed:
         sections += added_value_section(view, dataset, board)
-        sections += selection_section(view, board) + leader_section(view, dataset, board, drawn)
+        sections += selection_section(view, dataset, board) + leader_section(view, dataset, board, drawn)
         sections += drivers_section(view, dataset, board, drawn) + equation_section(view, dataset, board)
     return sections + external_section(view, dataset, board, drawn)

@@ -9,28 +9,18 @@ from typing import Any
 
 from hfsweep.learners import LEARNERS
 from hfsweep.report.document import Block, Paragraph
-from hfsweep.report.privacy import without_folders
+from hfsweep.report.names import learner_name, selector_name
 from hfsweep.report.protocols import LEAKS
-from hfsweep.report.sections.card import left_out_text, outcome_text
+from hfsweep.report.sections.card import left_out_text
 from hfsweep.report.view import DataSet, RunView
-from hfsweep.report.wording import capital, counted, listed, metric_name
+from hfsweep.report.wording import capital, counted, listed, metric_name, percent
 from hfsweep.validation import stored_splitter
 
 MOST_NAMES = 30
 IN_PROSE = {
-    "logistic": "logistic regression",
     "splines": "ridge logistic regression with restricted cubic splines",
-    "cox": "Cox regression",
-    "naive_bayes": "naive Bayes",
-    "knn": "nearest neighbours",
-    "svm": "a support vector machine",
-    "decision_tree": "a decision tree",
-    "random_forest": "a random forest",
-    "gradient_boosting": "gradient boosting",
-    "xgboost": "XGBoost",
-    "lightgbm": "LightGBM",
-    "catboost": "CatBoost",
     "mlp": "a multilayer perceptron",
+    **{name: f"a {learner_name(name)}" for name in ("svm", "decision_tree", "random_forest")},
 }
 SCALING = {"standard": "standardised", "minmax": "scaled to the range 0 to 1", "none": "not scaled"}
 BALANCING = {
@@ -87,20 +77,20 @@ class _Study:
             + (f", from {patients:,} independent patients or groups." if patients < rows else ".")
             + left_out_text(card)
         )
-        outcome = outcome_text(card, "positive")
+        outcome = self.dataset.words.outcome()
         if timed := self.follow_up:
             yield (
-                f"The outcome was the event ({outcome}) by a follow-up time ({timed['column']}) of "
-                f"{timed['horizon']:g}. It was seen in {counted(card['positives'], 'row')}, a risk of "
-                f"{timed['risk']:.0%} allowing for censoring."
+                f"The outcome was the event ({outcome}) by {self.dataset.words.horizon()}. "
+                f"It was seen in {counted(card['positives'], 'row')}, a risk of "
+                f"{percent(timed['risk'])} allowing for censoring."
             )
             if timed["competing"]:
                 yield f"Competing events ({listed(timed['competing'])}) were not treated as censoring."
         else:
             positives = card["positives"]
-            yield f"The outcome ({outcome}) was present in {positives:,} ({positives / rows:.0%})."
+            yield f"The outcome ({outcome}) was present in {positives:,} ({percent(positives / rows)})."
         predictors = [column for column in card["columns"] if column["role"] == "feature"]
-        names = listed((column.get("label") or column["name"] for column in predictors), MOST_NAMES)
+        names = listed((self.dataset.words.column(column["name"]) for column in predictors), MOST_NAMES)
         yield f"We considered {counted(len(predictors), 'predictor')}: {names}."
         if gaps := [column["missing"] for column in predictors if column["missing"]]:
             yield f"Values were missing in {len(gaps):,} of them, in up to {counted(max(gaps), 'row')}."
@@ -116,7 +106,7 @@ class _Study:
         learners, selectors = self.fitted["learner"].unique(), set(self.fitted["selector"]) - {"none"}
         if len(learners):
             yield f"We fitted {counted(len(self.fitted), 'candidate model')}, using {_learners(learners)}."
-            if ways := _either(map(without_folders, sorted(selectors))):
+            if ways := _either(map(selector_name, sorted(selectors))):
                 whose = "For some of them" if (self.fitted["selector"] == "none").any() else "For each"
                 yield f"{whose}, the predictors first passed through a selector ({ways})."
             yield from self._penalties()
@@ -124,8 +114,8 @@ class _Study:
             yield from self._tuning()
         if scores := [column["name"] for column in self.card["columns"] if column["role"] == "score"]:
             yield (
-                f"Each existing score ({listed(scores)}) was tested on the same splits, after a logistic "
-                "recalibration on the training rows."
+                f"Each existing score ({listed(map(self.dataset.words.column, scores))}) was tested on the "
+                "same splits, after a logistic recalibration on the training rows."
             )
         if self.follow_up:
             yield from self._censoring()
@@ -138,7 +128,7 @@ class _Study:
             found = set(map(partial(_is_penalised, learner), own["learner_params"], is_tuned))
             if found:
                 how = "penalised" if any(found) else "unpenalised"
-                yield f"{capital(IN_PROSE[learner])} was {how}{' in some of them' * (len(found) > 1)}."
+                yield f"{capital(learner_name(learner))} was {how}{' in some of them' * (len(found) > 1)}."
 
     def _prepared(self, key: str) -> list[Any]:
         return [protocol["prepare"][key] for protocol in self.protocols]
@@ -150,7 +140,7 @@ class _Study:
         if "replace" in self._prepared("outliers"):
             yield "Values over 1.5 interquartile ranges beyond the quartiles were replaced by a typical one."
         if binned := dict.fromkeys(name for bins in self._prepared("bins") for name in bins):
-            yield f"We cut {listed(binned)} into bins."
+            yield f"We cut {listed(map(self.dataset.words.column, binned))} into bins."
         scaling = _either(SCALING[scale] for scale in self._prepared("scale"))
         yield f"Numbers were {scaling}, and categories coded as indicators."
         balancing = _either(BALANCING[way] for way in self._settings("resample"))
@@ -251,7 +241,7 @@ def _either(texts: Iterable[str]) -> str:
 
 
 def _learners(names: Iterable[str]) -> str:
-    return listed(dict.fromkeys(IN_PROSE.get(name, without_folders(name)) for name in names), MOST_NAMES)
+    return listed(dict.fromkeys(IN_PROSE.get(name, learner_name(name)) for name in names), MOST_NAMES)
 
 
 def _is_penalised(learner: str, settings_json: str, is_tuned: bool) -> bool:
@@ -263,5 +253,5 @@ def _is_penalised(learner: str, settings_json: str, is_tuned: bool) -> bool:
 
 def _threshold(setting: float | dict[str, float]) -> str:
     if isinstance(setting, dict):
-        return f"the score that gave a sensitivity of {setting['sensitivity']:g} on inner folds"
-    return f"a risk of {setting:g}"
+        return f"the score that gave a sensitivity of {100 * setting['sensitivity']:g}% on inner folds"
+    return f"a risk of {100 * setting:g}%"

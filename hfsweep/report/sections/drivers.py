@@ -9,6 +9,7 @@ from hfsweep.report.answers import Answer, absence, answers, final_settings
 from hfsweep.report.document import Block, Bullets, Cell, Figure, Folded, Paragraph, Section, Table
 from hfsweep.report.figures.intervals import Line, interval_chart
 from hfsweep.report.figures.shapes import learning_chart, shapes_chart
+from hfsweep.report.names import Words
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import capital, counted, estimate, known, listed, with_bounds
 
@@ -22,7 +23,7 @@ WORTH_HAVING = 0.01
 def drivers_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
     """The best model in full, and those that the sweep asked for folded away."""
     blocks: list[Block] = []
-    for position, answer in enumerate(_answers(view, board)):
+    for position, answer in enumerate(_answers(view, dataset, board)):
         stem = f"{dataset.anchor}-{position + 1}" if position else dataset.anchor
         title = f"What drives {answer.candidate['name']}"
         if not answer.found:
@@ -33,25 +34,43 @@ def drivers_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) 
     return blocks
 
 
-def drivers_sentence(view: RunView, board: Board) -> str:
-    """For the findings, after the leader is named. Empty if nothing clearly drives it."""
-    for answer in _answers(view, board)[:1]:
+def drivers_sentence(view: RunView, dataset: DataSet, board: Board) -> list[str]:
+    """For the findings, and empty if it has not been measured."""
+    for answer in _answers(view, dataset, board)[:1]:
         is_leader = (
             board.winner is not None and board.winner["candidate_id"] == answer.candidate["candidate_id"]
         )
         if answer.found and answer.found["discriminates"] and (said := _leaning(answer.found)):
-            return f" {'It' if is_leader else 'The best fitted model'} {said}."
-    return ""
+            return [f"{'It' if is_leader else 'The best fitted model'} {said}."]
+        if answer.found:
+            return ["No single predictor clearly stands out."]
+    return []
 
 
-def _answers(view: RunView, board: Board) -> list[Answer]:
+def _answers(view: RunView, dataset: DataSet, board: Board) -> list[Answer]:
     """Each also says whether it clearly beats guessing: by the leaderboard's AUC, if there is one."""
     own = answers(view, board, "importance")
     for candidate, found, _ in own:
         if found:
+            _put_into_words(found, dataset.words)
             low = board.figure(candidate["candidate_id"], "roc_auc")[1]
             found["discriminates"] = (low if known(low) else found["learning_curve"][-1]["low"]) > 0.5
     return own
+
+
+def _put_into_words(found: Found, words: Words) -> None:
+    for column, points in _shapes(found).items():
+        values = [point["value"] for point in points if "level" not in point]
+        for point in points:
+            point["title"] = words.with_unit(column)
+            if "level" in point or words.is_coded(column, *values):
+                point["level"] = words.level(column, point.get("level", point.get("value")))
+            else:
+                point["amount"] = words.amount(column, point["value"])
+    for row in (*found["importance"], *found["shapes"]):
+        row["feature"] = words.column(row["feature"])
+    for each in found["correlated"]:
+        each["features"] = [*map(words.column, each["features"])]
 
 
 def _leaning(found: Found) -> str:
@@ -92,15 +111,17 @@ def _direction(points: list[Found]) -> str:
     lowest, *_, highest = sorted(points, key=lambda point: point["score"])
     if (shape := trend([point["score"] for point in points])) == "flat":
         return "no change over its usual values"
+    if highest.get("level") in ("yes", "no"):
+        return f"more risk when {'present' if highest['level'] == 'yes' else 'absent'}"
     if "level" in highest:
-        return f"{'more' if len(points) == 2 else 'most'} risk with {highest['level']}"
+        return f"{'more' if len(points) == 2 else 'most'} risk if {highest['level']}"
     if len(points) == 2:
-        return f"more risk at {highest['value']:,.10g} than at {lowest['value']:,.10g}"
+        return f"more risk at {highest['amount']} than at {lowest['amount']}"
     return {
         "rising": "more risk when higher",
         "falling": "more risk when lower",
-        "valley": f"U-shaped, least risk near {lowest['value']:,.10g}",
-        "peak": f"most risk near {highest['value']:,.10g}",
+        "valley": f"U-shaped, least risk near {lowest['amount']}",
+        "peak": f"most risk near {highest['amount']}",
         "uneven": "no simple direction",
     }[shape]
 
@@ -137,7 +158,8 @@ def _importance(found: Found, stem: str, drawn: bool) -> list[Block]:
             "own in all other columns, from the model fitted on all rows. Extreme values, and categories "
             "with fewer than ten patients, are left out. Of many categories, the eight extremes are shown."
         )
-        blocks.append(Figure(f"{stem}-shapes", "Direction and shape", about, shapes_chart(shapes, is_risk)))
+        chart = shapes_chart({points[0]["title"]: points for points in shapes.values()}, is_risk)
+        blocks.append(Figure(f"{stem}-shapes", "Direction and shape", about, chart))
     table: list[dict[str, Cell]] = [
         {
             "Column": row["feature"],

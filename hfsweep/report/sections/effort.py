@@ -5,9 +5,10 @@ import pandas as pd
 from hfsweep.analysis.effort import time_spent
 from hfsweep.report.document import Block, Cell, Figure, Folded, Gallery, Number, Paragraph, Table
 from hfsweep.report.figures.curves import LOOKS, Curve, curve_chart
+from hfsweep.report.names import learner_name
 from hfsweep.report.tables import rows_of
 from hfsweep.report.view import DataSet, RunView
-from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, duration, marked, metric_name, number, whole
+from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, duration, marked, metric_name, number, portion, whole
 
 DRAWN_LEARNERS = 2 * len(LOOKS)
 
@@ -25,7 +26,9 @@ def effort_details(view: RunView, dataset: DataSet, drawn: bool) -> list[Block]:
 
 
 def _tuning(history: pd.DataFrame, leaky: bool, stem: str) -> list[Block]:
-    history = history.assign(learner=history["learner"] + (f" {LEAK_SIGN}" if leaky else ""))
+    history = history.assign(
+        learner=history["learner"].map(learner_name) + (f" {LEAK_SIGN}" if leaky else "")
+    )
     courses = [course for _, course in history.groupby(["learner", "metric"])]
     rows: list[dict[str, Cell]] = [
         {
@@ -66,11 +69,11 @@ def _time(results: pd.DataFrame) -> Table:
         + (f" {LEAK_SIGN} includes cells with a leak." if leaky else ""),
         [
             {
-                "Learner": marked(row.learner, row.learner in leaky),
+                "Learner": marked(learner_name(row.learner), row.learner in leaky),
                 "Cells": whole(row.cells),
                 "Time": Number(duration(row.seconds), row.seconds),
                 "For each cell": Number(duration(row.seconds_per_cell), row.seconds_per_cell),
-                "Share": number(row.share, ".0%"),
+                "Share": portion(row.share),
             }
             for row in rows_of(time_spent(results))
         ],

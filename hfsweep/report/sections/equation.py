@@ -19,6 +19,7 @@ from hfsweep.report.document import (
     Table,
     Text,
 )
+from hfsweep.report.names import Words
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import MOST_DIGITS, counted, known, listed
 
@@ -41,6 +42,7 @@ NO_INTERVAL = {
 
 def equation_section(view: RunView, dataset: DataSet, board: Board) -> list[Block]:
     blocks: list[Block] = []
+    explained = {each.candidate["candidate_id"] for each in answers(view, board, "importance") if each.found}
     for position, answer in enumerate(answers(view, board, "coefficients")):
         title, stem = f"The equation of {answer.candidate['name']}", f"-{position + 1}" if position else ""
         if not answer.found:
@@ -48,11 +50,14 @@ def equation_section(view: RunView, dataset: DataSet, board: Board) -> list[Bloc
         elif reason := answer.found.get("no_equation"):
             blocks.append(Section(title, [Paragraph(f"It has no simple equation, as {reason}.", "note")]))
         else:
-            blocks.append(Section(title, _blocks(answer), f"{dataset.anchor}{stem}-equation"))
+            own = _blocks(answer, dataset.words)
+            if answer.candidate["candidate_id"] not in explained:  # Those have their settings there.
+                own.append(Folded("Final settings", [final_settings(answer)]))
+            blocks.append(Section(title, own, f"{dataset.anchor}{stem}-equation"))
     return blocks
 
 
-def _blocks(answer: Answer) -> list[Block]:
+def _blocks(answer: Answer, words: Words) -> list[Block]:
     found = answer.found
     columns = {each["name"]: each for each in found["predictors"]}
     terms = found["coefficients"][1:]
@@ -65,7 +70,7 @@ def _blocks(answer: Answer) -> list[Block]:
         caption += " The intervals are robust (sandwich) ones, with each patient as one unit."
     if "no_interval" not in found and any(column["has_blanks"] for column in columns.values()):
         caption += " They treat filled blanks as if they had been measured."
-    rows = [_row(term, columns[term["feature"]], ratio) for term in shown[:MOST_TERMS]]
+    rows = [_row(term, columns[term["feature"]], ratio, words) for term in shown[:MOST_TERMS]]
     blocks: list[Block] = [Table(caption, rows)] if rows else []
     if "no_interval" in found:
         blocks.append(Paragraph(_without_intervals(found), "note"))
@@ -77,11 +82,11 @@ def _blocks(answer: Answer) -> list[Block]:
         blocks.append(Paragraph(note, "note"))
     if len(shown) > MOST_TERMS:
         note = f"These are the first {MOST_TERMS} of {counted(len(terms), 'term')} in coefficients.parquet."
-        return [*blocks, Paragraph(note, "note"), final_settings(answer)]
+        return [*blocks, Paragraph(note, "note")]
     by_hand = _by_hand(
-        found, [term for term in shown if not _is_reference(term, columns[term["feature"]])], columns
+        found, [term for term in shown if not _is_reference(term, columns[term["feature"]])], columns, words
     )
-    return [*blocks, Folded("The whole equation, to apply by hand", [*by_hand, final_settings(answer)])]
+    return [*blocks, Folded("The whole equation, to apply by hand", by_hand)]
 
 
 def _is_reference(term: Found, column: Found) -> bool:
@@ -93,23 +98,24 @@ def _is_withheld(term: Found, column: Found) -> bool:
     return term["level"] in column.get("rare", ()) and not _is_reference(term, column)
 
 
-def _level(level: Any, column: Found) -> str:
-    return RARE if level in column["rare"] else str(level)
+def _level(level: Any, column: Found, words: Words) -> str:
+    return RARE if level in column["rare"] else words.level(column["name"], level)
 
 
-def _row(term: Found, column: Found, ratio: str) -> dict[str, Cell]:
-    step = 1
+def _row(term: Found, column: Found, ratio: str, words: Words) -> dict[str, Cell]:
+    name, step = column["name"], 1
     if term["level"] is not None:
-        compared = _level(term["level"], column)
+        compared = _level(term["level"], column, words)
     elif column["edges"]:
         compared = "each bin higher"
     elif column["is_yes_no"]:
-        compared = "1 against 0"
+        compared = f"{words.level(name, 1)} against {words.level(name, 0)}"
     else:
-        compared = "each unit more" if (step := column["step"]) == 1 else f"each {step:,.10g} more"
+        is_plain = (step := column["step"]) == 1 and not words.unit(name)
+        compared = "each unit more" if is_plain else f"each {words.amount(name, step)} more"
     logs = [step * term[key] for key in ("estimate", "low", "high") if known(term.get(key))]
     shown = Number("1 (reference)", 0) if _is_reference(term, column) else _ratio(logs)
-    return {"Column": term["feature"], "For": compared, ratio: shown}
+    return {"Column": words.column(name), "For": compared, ratio: shown}
 
 
 def _ratio(logs: list[float]) -> Number:
@@ -134,7 +140,7 @@ def _without_intervals(found: Found) -> Text:
     return said
 
 
-def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found]) -> list[Block]:
+def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found], words: Words) -> list[Block]:
     def written(value: float) -> str:
         return np.format_float_positional(value, found["digits"], fractional=False, trim="-").replace(
             "-", "−"
@@ -142,17 +148,24 @@ def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found]) -> lis
 
     total = [f"S = {written(found['intercept'])}"]
     for term in terms:
-        factor = term["feature"] if term["level"] is None else f"[{term['feature']} is {term['level']}]"
+        name, level = term["feature"], term["level"]
+        if level is None and columns[name].get("is_yes_no") and words.is_coded(name, 0, 1):
+            level = 1
+        factor = (
+            words.with_unit(name)
+            if level is None
+            else f"[{words.column(name)} is {words.level(name, level)}]"
+        )
         total.append(f"{'−' if term['estimate'] < 0 else '+'}\xa0{written(abs(term['estimate']))} × {factor}")
     risk = "1 / (1 + exp(−S))" if found["kind"] == "logistic" else "1 − exp(−exp(S))"
     formulas = [" ".join(total), f"risk = {risk}"]
     notes = []
-    if any("levels" in column for column in columns.values()):
+    if any("levels" in column or words.is_coded(name, 0, 1) for name, column in columns.items()):
         notes.append(
             "A term in square brackets is 1 if it is true, and else 0. The equation does not hold for a "
             "patient in a category that the table above does not name."
         )
-    if any(column.get("is_yes_no") for column in columns.values()):
+    if any(column.get("is_yes_no") and not words.is_coded(name, 0, 1) for name, column in columns.items()):
         notes.append("Where a column says yes or no, yes counts as 1 and no as 0.")
     if found["calibration"]:
         shift, slope = (f"{value:.6g}" for value in found["calibration"])
@@ -160,19 +173,21 @@ def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found]) -> lis
         formulas.append(f"risk = 1 / (1 + exp(−({shift} + {slope} × ln(p / (1 − p)))))")
         notes.append("The last line is the calibration. The ratios are those before it.")
     if found["horizon"] is not None:
-        notes.append(f"The risk is that of the event by time {found['horizon']:g}.")
+        notes.append(f"The risk is that of the event by {words.horizon()}.")
     if found["kind"] == "cox":
         notes.append("The first number is the log of the baseline cumulative hazard by then.")
     slopes = {term["feature"]: term["estimate"] for term in terms}
     blanks = []
-    for name, column in columns.items():
+    for key, column in columns.items():
+        name = words.column(key)
         if "levels" in column:
-            blanks.append(f"{name} {_level(column['blank'], column)}")
+            blanks.append(f"{name} {_level(column['blank'], column, words)}")
             continue
-        blanks.append(f"{name} {_filled(column['blank'], slopes[name], column['edges'])}")
+        filled = _filled(column["blank"], slopes[key], column["edges"])
+        blanks.append(f"{name} {words.level(key, filled) if column.get('is_yes_no') else filled}")
         if column["fences"]:
             low, high = (f"{fence:.10g}" for fence in column["fences"])
-            replacement = _filled(column["replacement"], slopes[name], column["edges"])
+            replacement = _filled(column["replacement"], slopes[key], column["edges"])
             notes.append(f"Below {low} or above {high}, {name} counts as {replacement}.")
         if column["edges"]:
             edges = listed((f"{edge:.10g}" for edge in column["edges"]), len(column["edges"]))

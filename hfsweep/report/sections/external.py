@@ -7,7 +7,7 @@ from hfsweep.report.sections.card import left_out_text
 from hfsweep.report.sections.risks import calibration_text, cut_off_table, risk_figures, subgroup_table
 from hfsweep.report.tables import rows_of
 from hfsweep.report.view import Board, DataSet, RunView
-from hfsweep.report.wording import FIGURES, capital, counted, decimal, estimate, known, metric_name, percent
+from hfsweep.report.wording import FIGURES, capital, counted, decimal, known, measured, metric_name, percent
 
 FIRST = ("roc_auc", "c_index", "brier", "observed_expected", "calibration_slope", "calibration_intercept")
 
@@ -25,14 +25,14 @@ def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool)
             f"{percent(cohort.prevalence)}, allowing for censoring)"
         )
     table = Table(
-        f"{leader.name}, refitted on all rows of {dataset.label} and tested once on an external cohort of "
-        f"{counted(len(cohort.rows), 'row')}, {positives}. Intervals are 95%. Recall and the other figures "
-        f"that count patients are at {cut_off}." + left_out_text(dataset.card["external"]),
+        f"{capital(leader.name)}, refitted on all rows of {dataset.label} and tested once on an external "
+        f"cohort of {counted(len(cohort.rows), 'row')}, {positives}. Intervals are 95%. Sensitivity and the "
+        f"other figures that count patients are at {cut_off}." + left_out_text(dataset.card["external"]),
         [
             {
                 "Metric": capital(metric_name(metric)),
-                "External cohort": estimate(*cohort.figures[metric]),
-                "Internal validation": estimate(*inside.get(metric, (None,) * 3)),
+                "External cohort": measured(metric, *cohort.figures[metric]),
+                "Internal validation": measured(metric, *inside.get(metric, (None,) * 3)),
             }
             for metric in dict.fromkeys([board.metric, *FIRST, *FIGURES])
             if metric in cohort.figures
@@ -41,7 +41,10 @@ def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool)
     anchor = dataset.anchor + (f"-{position + 1}" if (position := dataset.boards.index(board)) else "")
     figures = risk_figures({leader.name: cohort}, f"{anchor}-external") if drawn else []
     name = f"{leader.name} on the external cohort"
-    details = [*cut_off_table(name, cohort), *subgroup_table(name, cohort, board.metric, leader.protocol)]
+    details = [
+        *cut_off_table(name, cohort),
+        *subgroup_table(name, cohort, board.metric, leader.protocol, dataset.words),
+    ]
     blocks: list[Block] = [*calibration_text(cohort), table]
     blocks += [Gallery(figures)] if figures else []
     if update := _update(cohort):

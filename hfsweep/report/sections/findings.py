@@ -1,32 +1,32 @@
-"""The first screen: what works, how sure that is, and which published claims stand."""
+"""The first screen: a clinician's questions about each data set in turn, and which published claims stand."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from hfsweep.analysis.diagnostics import Diagnostics
-from hfsweep.analysis.leaderboard import guessing_score
+import pandas as pd
+
+from hfsweep.analysis.leaderboard import CORRECTED, guessing_score
 from hfsweep.analysis.ranking import direction
-from hfsweep.report.document import Bullets, Paragraph, Section, Span
+from hfsweep.report.document import Block, Facts, Folded, Paragraph, Section, Span, spans
 from hfsweep.report.privacy import masked_error
 from hfsweep.report.protocols import validation_text
 from hfsweep.report.risks import against_observed, better_cut_off, cut_off_text, is_poor
 from hfsweep.report.sections.added_value import added_value_sentences
-from hfsweep.report.sections.card import outcome_text
 from hfsweep.report.sections.drivers import drivers_sentence
 from hfsweep.report.sections.gaps import gap_warning
 from hfsweep.report.sections.headlines import headline_blocks
-from hfsweep.report.sections.risks import fault_spans
+from hfsweep.report.sections.risks import calibration_verdict, fault_spans, subgroup_verdict
 from hfsweep.report.sections.sample_size import shortage
+from hfsweep.report.sections.simplest import recommendation, simpler_way
 from hfsweep.report.tables import external_error
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import (
     LEAK_SIGN,
+    capital,
     counted,
-    decimal,
-    horizon_text,
-    in_prose,
+    figure_text,
     known,
     listed,
-    metric_of,
+    metric_name,
     percent,
     ranking_notes,
 )
@@ -36,136 +36,192 @@ Sentence = list[str | Span]
 SPELLED_OUT = 3
 # Findings of the data card that put a result itself in doubt.
 ALARMS = ("gives_label_away", "external_overlap", "external_mismatch")
-AUC_NOTE = (
-    "ROC AUC is the chance that a positive patient is scored above a negative one: 0.5 is guessing and 1 is "
-    "perfect. "
-)
-TIMED_NOTE = (
-    "With follow-up, positive means that the event comes by the horizon, and every figure allows for "
-    "patients who were lost before it. The C-index is the chance that, of two patients, the one whose event "
-    "comes first has the higher risk. "
-)
+WHO, WHAT, HOW_WELL = "Who were the patients?", "What works best?", "How well?"
 
 
 def findings_section(view: RunView) -> Section:
     swept = [dataset for dataset in view.datasets if dataset.in_sweep or view.claims.empty]
+    studies = [
+        (dataset, board) for dataset in swept for board in list[Board | None](dataset.boards) or [None]
+    ]
     blocks = gap_warning(view)
-    if swept:
-        blocks.append(Bullets([sentence for dataset in swept for sentence in _dataset(view, dataset)]))
+    for dataset, board in studies:
+        blocks += _study(view, dataset, board, in_brief=len(studies) > 1)
     if len(view.claims):
         blocks += headline_blocks(view)
-    terms = [AUC_NOTE] * any(board.metric == "roc_auc" for dataset in swept for board in dataset.boards)
-    terms += [TIMED_NOTE] * any("follow_up" in dataset.card for dataset in swept)
-    if terms:
-        blocks.append(Paragraph([*terms, Span("Methods and terms", link="methods"), "."], "note"))
     return Section("Findings", blocks, "findings")
 
 
-def _dataset(view: RunView, dataset: DataSet) -> list[Sentence]:
-    alarms = [finding["text"] for finding in dataset.card["findings"] if finding["name"] in ALARMS]
-    sentences: list[Sentence] = []
-    boards: list[Board | None] = [*dataset.boards] or [None]
-    for board in boards:
-        about = _about(dataset.card)
-        if board and len(dataset.boards) > 1:
-            about += f"; {validation_text(board.first['protocol'])}"
-        opening: Sentence = [Span(dataset.label, "strong", dataset.anchor), f" ({about}). "]
-        if alarms and not sentences:
-            opening += [Span("Beware:", "no"), " ", " ".join(alarms[:SPELLED_OUT]), " "]
-        sentences.append(opening + (_board(view, dataset, board) if board else ["No result yet."]))
-    return sentences
-
-
-def _about(card: dict[str, Any]) -> str:
-    rows, outcome = counted(card["rows"], "row"), outcome_text(card, "positive")
-    if not (follow_up := card.get("follow_up")):
-        return f"{rows}, {percent(card['positives'] / card['rows'])} positive: {outcome}"
-    method = "Aalen-Johansen" if follow_up["competing"] else "Kaplan-Meier"
-    return (
-        f"{rows}; the event is that {outcome}, and its {method} risk by the horizon, {horizon_text(card)}, "
-        f"is {percent(follow_up['risk'])}"
-    )
-
-
-def _board(view: RunView, dataset: DataSet, board: Board) -> Sentence:
-    metric, winner = metric_of(board.metric, dataset.card), board.winner
-    if winner is None and (board.models["leaks"] == "").any():
-        return [Span("Every model failed or timed out on some seed", "no"), ", so none is named best."]
-    if winner is None:
-        top = board.first if board.models.empty else board.models.iloc[0]
-        leaks = listed(top["leaks"].split(","))
-        return [
-            Span(f"Every result has a leak {LEAK_SIGN}", "leak"),
-            f" ({leaks}), so none is named best. The top {metric}, {decimal(top['mean'], '.2f')} for "
-            f"{top['name']}, says little about new patients.",
-        ]
-    score = f"{metric} {in_prose(winner['mean'], winner['low'], winner['high'], '95% interval ')}"
-    guess = guessing_score(board.baseline)
-    guessing = decimal(guess, ".2f")
-    several = winner["contenders"] > 1
-    alone = not board.models["standing"].isin(["incomplete", "unpaired"]).any()
-    unproven = board.baseline["standing"] in ("leader", "better", "tied") and len(board.models)
-    clear_of_guessing = winner["low"] > guess if direction(board.metric) > 0 else winner["high"] < guess
-    parts: Sentence = []
-    if unproven and not clear_of_guessing:
-        parts += [Span("No model is clearly better than guessing.", "no"), " "]
-    parts += [
-        f"The best of {winner['contenders']:,} candidates is "
-        if several
-        else f"The only {'leak-free' if alone else 'eligible'} candidate is ",
-        Span(winner["name"], "strong"),
-        f": {score}" + ("." if winner["learner"] == "baseline" else f", where guessing gives {guessing}."),
+def _study(view: RunView, dataset: DataSet, board: Board | None, in_brief: bool) -> list[Block]:
+    """Of several, each gets a few lines with all its warnings, and its other answers are folded."""
+    name: Sentence = [Span(dataset.label, "strong", dataset.anchor)]
+    name += [f" ({validation_text(board.first['protocol'])})"] if board and len(dataset.boards) > 1 else []
+    who: Sentence = [*name, ": ", *_patients(view, dataset)]
+    if board is None or board.winner is None:
+        return [Paragraph([*who, " ", *_no_winner(board)])]
+    leader = _Leader(view, dataset, board, board.winner)
+    answers = leader.answers()
+    if not in_brief:
+        return [Facts([(WHO, [*who, *shortage(dataset, board)]), *answers.items()])]
+    brief = [*who, f" {leader.opening()} ", Span(board.winner["name"], "strong"), ": ", *leader.quoted()]
+    for warning in (span for answer in answers.values() for span in spans(answer) if span.style == "no"):
+        brief += [" ", Span(warning.text.rstrip(":.") + ".", "no")]
+    small = [("Were there enough?", text.strip()) for text in shortage(dataset, board)]
+    return [
+        Paragraph([*brief, *recommendation(board)]),
+        Folded(f"More on {dataset.label}", [Facts([*answers.items(), *small])]),
     ]
-    if several and winner["learner"] != "baseline":
-        tied = int((board.models["standing"] == "tied").sum())
-        if tied:
-            parts.append(f" Another {tied:,} cannot be told apart from it.")
-        elif len(board.models) > 1 and set(board.models["standing"]) == {"leader", "worse"}:
-            parts.append(" It is clearly ahead of the others.")
-        expected = in_prose(winner["corrected"], winner["corrected_low"], winner["corrected_high"])
-        parts.append(f" With the luck of picking the best taken out, expect {expected}.")
-        if unproven and clear_of_guessing:
-            parts += [" ", Span("Its lead over guessing may be that luck alone.", "no")]
-    parts += [f" {note}" for note in ranking_notes(board.entries, winner, view.metric)]
-    candidate, protocol = winner["candidate_id"], winner["protocol"]
-    if board.metric != "c_index" and known((c_index := board.figure(candidate, "c_index"))[0]):
-        parts.append(f" Its C-index is {in_prose(*c_index)}.")
-    if winner["learner"] != "baseline":
-        look = view.look(dataset, candidate)
-        recall, specificity = (board.figure(candidate, name)[0] for name in ("recall", "specificity"))
-        parts += [_found_and_cleared(look, protocol, recall, specificity), *fault_spans(look, protocol)]
-    parts += [drivers_sentence(view, board), *added_value_sentences(view, dataset, board)]
-    parts += shortage(dataset, board)
-    if cohort := view.cohort(dataset, candidate):
-        figure = cohort.figures.get(board.metric, (None,) * 3)
-        faults = fault_spans(cohort)
-        is_told = not cohort.has_risks or {"high", "low"} & set(cohort.calibration.faults())
-        parts += [
-            " On the ",
-            Span("external cohort", "strong"),
-            f" of {counted(len(cohort.rows), 'row')} its {metric} is {in_prose(*figure)}",
-            "." if is_told else f", with {against_observed(cohort.calibration)}.",
-            *faults,
-        ]
-    if error := external_error(view.run.external_errors, winner):
-        masked = masked_error(error, {column["name"] for column in dataset.card["columns"]})
-        parts += [" ", Span("The external cohort could not be scored:", "no"), " ", Span(masked, "code")]
-    return parts
 
 
-def _found_and_cleared(look: Diagnostics, protocol: str, recall: float, specificity: float) -> str:
-    if not (known(recall) and known(specificity)):
-        return ""
-    positives, negatives = ("positives", "negatives") if look.horizon is None else ("events", "others")
-    text = (
-        f" At {cut_off_text(look, protocol)} it finds {percent(recall)} of the {positives} and clears "
-        f"{percent(specificity)} of the {negatives}"
+def _patients(view: RunView, dataset: DataSet) -> Sentence:
+    card, words = dataset.card, dataset.words
+    rows, patients = card["rows"], card.get("patients") or dataset.part_of(view.run.rows)["group"].nunique()
+    size = (
+        counted(rows, "patient")
+        if patients in (0, rows)
+        else f"{rows:,} rows of {patients:,} independent patients"
     )
-    if cut := better_cut_off(look, protocol):
-        at = look.at([cut]).set_index("metric")["mean"].map(percent)
-        right = "are positive" if look.horizon is None else "have the event"
-        text += f"; at {percent(cut)} it finds {at['recall']} and clears {at['specificity']}, and "
-        text += f"{at['precision']} of those flagged {right}"
-    elif is_poor(look, protocol):
-        text += f"; a {'lower' if recall < specificity else 'higher'} cut-off would trade one for the other"
-    return f"{text}."
+    if follow_up := card.get("follow_up"):
+        text = f"{size}. An estimated {percent(follow_up['risk'])} {words.had_outcome()} by {words.horizon()}"
+        text += ", allowing for censoring."
+    else:
+        text = f"{size}, of {'whom' if patients == rows else 'which'} {percent(card['positives'] / rows)} "
+        text += f"{words.had_outcome()}."
+    alarms = [finding["text"] for finding in card["findings"] if finding["name"] in ALARMS]
+    return [text, " ", Span("Beware:", "no"), " ", " ".join(alarms[:SPELLED_OUT])] if alarms else [text]
+
+
+def _no_winner(board: Board | None) -> Sentence:
+    if board is None:
+        return ["No result yet."]
+    if (board.models["leaks"] == "").any():
+        return [Span("Every model failed or timed out on some seed", "no"), ", so none is named best."]
+    top = board.first if board.models.empty else board.models.iloc[0]
+    return [
+        Span(f"Every result has a leak {LEAK_SIGN}", "leak"),
+        f" ({listed(top['leaks'].replace('_', ' ').split(','))}), so none is named best. The top "
+        f"{metric_name(board.metric)}, {figure_text(board.metric, top['mean'])} for {top['name']}, says "
+        "little about new patients.",
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class _Leader:
+    view: RunView
+    dataset: DataSet
+    board: Board
+    winner: pd.Series
+
+    def answers(self) -> dict[str, Sentence]:
+        answers = {WHAT: self.what(), HOW_WELL: self.quoted()}
+        if self.winner["learner"] != "baseline":
+            look = self.view.look(self.dataset, self.winner["candidate_id"])
+            answers[HOW_WELL] += [*self.found_and_cleared(), *self.concordance()]
+            answers |= {
+                "Better than what?": self.rivals(),
+                "Can its risks be trusted?": calibration_verdict(look, self.winner["protocol"]),
+                "What drives it?": [*drivers_sentence(self.view, self.dataset, self.board)],
+                "For whom does it fail?": subgroup_verdict(look, self.dataset.words),
+            }
+        answers["Does it work elsewhere?"] = self.elsewhere()
+        answers["And the simpler model?"] = simpler_way(self.view, self.dataset, self.board)
+        return {question: answer for question, answer in answers.items() if answer}
+
+    @property
+    def contenders(self) -> int:
+        return int(self.board.models["common_mean"].count())
+
+    def opening(self) -> str:
+        if self.winner["learner"] == "baseline":
+            return "No model beats the" if len(self.board.models) else "No model was run, only the"
+        if self.contenders > 1:
+            return f"The best of {self.contenders:,} candidates is"
+        alone = not self.board.models["standing"].isin(["incomplete", "unpaired"]).any()
+        return f"The only {'leak-free' if alone else 'eligible'} candidate is"
+
+    def what(self) -> Sentence:
+        board, winner = self.board, self.winner
+        parts: Sentence = [f"{self.opening()} ", Span(winner["name"], "strong"), "."]
+        if board.baseline["standing"] in ("leader", "better", "tied") and len(board.models):
+            guess = guessing_score(board.baseline)
+            if not (winner["low"] > guess if direction(board.metric) > 0 else winner["high"] < guess):
+                parts = [Span("No model is clearly better than guessing.", "no"), " ", *parts]
+            elif winner["contenders"] > 1:
+                parts += [" ", Span("Its lead over guessing may be the luck of the pick alone.", "no")]
+        notes = [f" {note}" for note in ranking_notes(board.entries, winner, self.view.metric)]
+        return [*parts, *recommendation(board), *notes]
+
+    def quoted(self) -> Sentence:
+        winner, metric = self.winner, self.board.metric
+        was_picked = winner["contenders"] > 1 and winner["learner"] != "baseline"
+        value, low, high = winner[CORRECTED if was_picked else ["mean", "low", "high"]]
+        is_timed = "follow_up" in self.dataset.card and metric != "c_index"
+        name = metric_name(metric) + (f" at {self.dataset.words.horizon()}" if is_timed else "")
+        text = f"{capital(name)} {figure_text(metric, value, low, high, '95% interval ')}"
+        why = ""
+        if was_picked and self.contenders > 1:
+            why = " It is the best model’s, less the luck of being picked."
+        return [Span(text, "strong"), f": quote this.{why}"]
+
+    def concordance(self) -> list[str]:
+        figure = self.board.figure(self.winner["candidate_id"], "c_index")
+        is_new = self.board.metric != "c_index" and known(figure[0])
+        return [f" Over all the follow-up, its C-index is {figure_text('c_index', *figure)}."] * is_new
+
+    def found_and_cleared(self) -> list[str]:
+        candidate, protocol = self.winner["candidate_id"], self.winner["protocol"]
+        look = self.view.look(self.dataset, candidate)
+        recall, specificity = (self.board.figure(candidate, name)[0] for name in ("recall", "specificity"))
+        if not (known(recall) and known(specificity)):
+            return []
+        cases = "cases" if look.horizon is None else "events"
+        text = (
+            f" At {cut_off_text(look, protocol)} the model finds {percent(recall)} of the {cases} "
+            f"(sensitivity) and clears {percent(specificity)} of the others (specificity)"
+        )
+        if cut := better_cut_off(look, protocol):
+            at = look.at([cut]).set_index("metric")["mean"].map(percent)
+            right = "are cases" if look.horizon is None else "have the event"
+            text += f"; at {percent(cut)} it finds {at['recall']} and clears {at['specificity']}, and "
+            text += f"{at['precision']} of those flagged {right}"
+        elif is_poor(look, protocol):
+            text += (
+                f"; a {'lower' if recall < specificity else 'higher'} cut-off would trade one for the other"
+            )
+        return [f"{text}."]
+
+    def rivals(self) -> Sentence:
+        board = self.board
+        perfect = ", and a perfect model 1" * (board.metric in ("roc_auc", "c_index"))
+        guess = figure_text(board.metric, guessing_score(board.baseline))
+        parts: Sentence = [f"Guessing gives {guess}{perfect}."]
+        tied, others = int((board.models["standing"] == "tied").sum()), self.contenders - 1
+        if tied == others > 1:
+            parts.append(f" None of the other {others:,} candidates can be told apart from the best.")
+        elif tied:
+            parts.append(f" {counted(tied, 'other candidate')} cannot be told apart from the best.")
+        elif others and set(board.models["standing"]) == {"leader", "worse"}:
+            parts.append(" The best is clearly ahead of the others.")
+        return [*parts, *added_value_sentences(self.view, self.dataset, board)]
+
+    def elsewhere(self) -> Sentence:
+        if error := external_error(self.view.run.external_errors, self.winner):
+            masked = masked_error(error, {column["name"] for column in self.dataset.card["columns"]})
+            return [Span("The external cohort could not be scored:", "no"), " ", Span(masked, "code")]
+        if not (cohort := self.view.cohort(self.dataset, self.winner["candidate_id"])):
+            return []
+        metric = self.board.metric
+        figure = figure_text(metric, *cohort.figures.get(metric, (None,) * 3))
+        is_told = not cohort.has_risks or {"high", "low"} & set(cohort.calibration.faults())
+        faults = fault_spans(cohort)
+        return [
+            f"On the external cohort of {counted(len(cohort.rows), 'row')} ",
+            f"its {metric_name(metric)} is {figure}",
+            "." if is_told else f", with {against_observed(cohort.calibration)}.",
+            *(
+                Span(part.text.replace("Its risks", "There its risks"), "no")
+                if isinstance(part, Span)
+                else part
+                for part in faults
+            ),
+        ]

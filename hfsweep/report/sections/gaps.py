@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hfsweep.report.document import Block, Cell, Paragraph, Section, Span, Table, Text
-from hfsweep.report.names import dataset_names
+from hfsweep.report.names import dataset_names, learner_name, selector_name
 from hfsweep.report.privacy import CUT, masked_error
 from hfsweep.report.view import RunView
 from hfsweep.report.wording import LEAK_SIGN, leak_note, listed, whole
@@ -63,8 +63,8 @@ def _row(cells: pd.DataFrame, labels: dict[Any, str]) -> dict[str, Cell]:
     first = cells.iloc[0]
     return {
         "Data set": labels[first["dataset"], first["data_id"]],
-        "Learner": first["learner"] + f" {LEAK_SIGN}" * bool(first["leaky"]),
-        "Selectors": listed(sorted(set(cells["selector"])), 4),
+        "Learner": learner_name(first["learner"]) + f" {LEAK_SIGN}" * bool(first["leaky"]),
+        "Selectors": listed(sorted({*map(selector_name, cells["selector"])}), 4),
         "Seeds": listed(sorted(set(cells["seed"])), 4),
         "Cells": whole(len(cells)),
         "State": STATES[first["status"]],

@@ -57,7 +57,7 @@ def _overview(view: RunView) -> list[Block]:
         lines += [Line(paper_title(paper))] if claims else []
         short = [(claim.learner_name, claim.dataset, claim.figure) for claim in claims]
         for claim, key in zip(claims, short, strict=True):
-            label = subject(claim) if short.count(key) > 1 else f"{claim.learner_name} on {claim.dataset}"
+            label = subject(claim) if short.count(key) > 1 else f"{claim.learner_name} on {claim.place}"
             columns = {
                 f"{question}?": short_verdict(claim, question).replace("unchecked", "–")
                 for question in QUESTIONS

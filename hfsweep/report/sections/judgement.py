@@ -8,14 +8,13 @@ from hfsweep.report.claims import (
     luck_text,
     miss_text,
     rerun_text,
-    share,
     source_text,
     subject,
     verdict,
 )
 from hfsweep.report.document import Span
 from hfsweep.report.tables import Row
-from hfsweep.report.wording import known
+from hfsweep.report.wording import known, share
 
 Sentence = list[str | Span]
 

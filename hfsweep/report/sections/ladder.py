@@ -4,14 +4,14 @@ import pandas as pd
 
 from hfsweep.analysis.phrases import ORDER_CAVEAT
 from hfsweep.analysis.ranking import direction
-from hfsweep.report.claims import bounds_text, claimed_text, is_share, like_printed, share, subject
+from hfsweep.report.claims import bounds_text, claimed_text, like_printed, subject
 from hfsweep.report.document import Block, Cell, Figure, Folded, Number, Span, Table
 from hfsweep.report.figures.intervals import Line, Mark
 from hfsweep.report.protocols import LEAKS
 from hfsweep.report.sections.claims import claims_chart
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.view import RunView
-from hfsweep.report.wording import LEAK_SIGN, decimal, known, listed, number, whole
+from hfsweep.report.wording import LEAK_SIGN, decimal, is_share, known, listed, number, share, whole
 
 MOST_DRAWN = 6
 
@@ -51,11 +51,10 @@ def costliest_leak(claim: Row, view: RunView) -> str:
 
 
 def _later_columns(claim: Row, view: RunView) -> list[str]:
-    card = next(entry["card"] for entry in view.manifest["datasets"] if entry["data_id"] == claim.data_id)
+    dataset = next(dataset for dataset in view.datasets if dataset.data_id == claim.data_id)
+    names = [column["name"] for column in dataset.card["columns"] if column["role"] == "outcome"]
     return [
-        column.get("label") or f"the column “{column['name']}”"
-        for column in card["columns"]
-        if column["role"] == "outcome"
+        label if (label := dataset.words.column(name)) != name else f"the column “{name}”" for name in names
     ]
 
 

@@ -1,7 +1,5 @@
 """A close look at the leading candidates of one data set."""
 
-import json
-
 import pandas as pd
 
 from hfsweep.analysis.curves import ranking_curves
@@ -9,7 +7,6 @@ from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.report.document import (
     Block,
     Cell,
-    Facts,
     Figure,
     Folded,
     Gallery,
@@ -30,12 +27,11 @@ from hfsweep.report.wording import (
     LEAK_NOTE,
     NO_INTERVAL,
     capital,
-    estimate,
     known,
     listed,
+    measured,
     metric_name,
     number,
-    setting,
 )
 
 COMPARED = 3
@@ -59,7 +55,7 @@ def leader_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -
     parts = {
         "Calibration": calibration_text(look, best["protocol"]),
         "Cut-offs": [_confusion(name, look, cut_off), *cut_off_table(name, look)],
-        "Subgroups": subgroup_table(name, look, board.metric, best["protocol"]),
+        "Subgroups": subgroup_table(name, look, board.metric, best["protocol"], dataset.words),
         "Sample size": sample_size_text(dataset, board),
     }
     blocks += [
@@ -67,8 +63,7 @@ def leader_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -
         for title, own in parts.items()
         if own
     ]
-    details: list[Block] = [_metrics(view, dataset, board, leading), _settings(best)]
-    blocks.append(Folded("Every metric, and the settings", details))
+    blocks.append(Folded("Every metric", [_metrics(view, dataset, board, leading)]))
     return [Section(f"A closer look at {name}", blocks, f"{dataset.anchor}-leader")]
 
 
@@ -107,13 +102,15 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
                 f"{stem}-roc",
                 "ROC curve",
                 f"The nearer the top left corner, the better a model tells the classes apart.{timed}",
-                curve_chart(roc, [Curve("guessing", *DIAGONAL)], "1 − specificity", "Recall (sensitivity)"),
+                curve_chart(
+                    roc, [Curve("guessing", *DIAGONAL)], "1 − specificity", "Sensitivity", shares="xy"
+                ),
             ),
             Figure(
                 f"{stem}-precision-recall",
-                "Precision and recall",
+                "Positive predictive value against sensitivity",
                 f"How many of those called positive are so, as more of the positives are found.{timed}",
-                curve_chart(precision, [guessing], "Recall", "Precision"),
+                curve_chart(precision, [guessing], "Sensitivity", "Positive predictive value", shares="xy"),
             ),
         ]
         if roc
@@ -122,7 +119,7 @@ def _charts(looks: dict[str, Diagnostics], stem: str) -> list[Block]:
     figures += risk_figures(looks, stem)
     blocks: list[Block] = [Gallery(figures)] if figures else []
     if not roc:
-        blocks.append(Paragraph("The test folds are too small for ROC and precision-recall curves.", "note"))
+        blocks.append(Paragraph("The test folds are too small for a ROC curve.", "note"))
     if margins := [name for name, look in looks.items() if not look.has_risks]:
         note = f"There is no calibration or decision curve for {listed(margins)}, whose scores are margins, "
         blocks.append(
@@ -141,7 +138,7 @@ def _metrics(view: RunView, dataset: DataSet, board: Board, leading: list[pd.Ser
     }
     each = set(cut_offs.values())
     at = each.pop() if len(each) == 1 else listed(f"{text} for {name}" for name, text in cut_offs.items())
-    caption += f" Recall and the other figures that count patients are at {at}."
+    caption += f" Sensitivity and the other figures that count patients are at {at}."
     losses = (board.figure(entry["candidate_id"], "log_loss") for entry in leading)
     if any(known(mean) and not known(low) for mean, low, _ in losses):
         caption += f" {NO_INTERVAL}"
@@ -151,17 +148,12 @@ def _metrics(view: RunView, dataset: DataSet, board: Board, leading: list[pd.Ser
         [
             {
                 "Metric": capital(metric_name(metric)),
-                **{name: estimate(*figures.get(metric, (None,) * 3)) for name, figures in found.items()},
+                **{
+                    name: measured(metric, *figures.get(metric, (None,) * 3))
+                    for name, figures in found.items()
+                },
             }
             for metric in FIGURES
             if any(metric in figures for figures in found.values())
         ],
     )
-
-
-def _settings(candidate: pd.Series) -> Facts:
-    written = {
-        capital(part): f"{candidate[part]} {setting(json.loads(candidate[f'{part}_params']))}"
-        for part in ("learner", "selector")
-    }
-    return Facts([*written.items(), ("Candidate", Span(candidate["candidate_id"], "code"))])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hfsweep.analysis.ranking import direction
-from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table
+from hfsweep.report.document import Block, Cell, Figure, Folded, Span, Table, plain
 from hfsweep.report.figures.grids import heat_map
 from hfsweep.report.figures.intervals import Line, interval_chart
 from hfsweep.report.risks import cut_off_rule
@@ -13,11 +13,10 @@ from hfsweep.report.wording import (
     LEAK_SIGN,
     capital,
     counted,
-    decimal,
-    estimate,
-    horizon_text,
+    is_share,
     leak_note,
     marked,
+    measured,
     metric_name,
     metric_of,
     number,
@@ -47,13 +46,13 @@ def leaderboard_table(board: Board, dataset: DataSet) -> Block:
         else f" Each rests on {counted(entries['seeds'].iloc[0], 'seed')}."
     )
     rules = {cut_off_rule(protocol) for protocol in entries["protocol"].unique()}
-    rule = rules.pop() if len(rules) == 1 else "the threshold in a candidate’s name, or else its own"
-    caption += f" Accuracy, recall and specificity are at {rule}."
+    rule = rules.pop() if len(rules) == 1 else "the cut-off in a candidate’s name, or else its own"
+    caption += f" Accuracy, sensitivity and specificity are at {rule}."
     others = OTHER_METRICS
     if dataset.card.get("follow_up"):
         others = ["c_index", *others]
         caption += (
-            f" All but the C-index are of the event by {horizon_text(dataset.card)}, and allow for censoring."
+            f" All but the C-index are of the event by {dataset.words.horizon()}, and allow for censoring."
         )
     rows = [
         _row(board, entry, [name for name in others if name != metric])
@@ -70,16 +69,24 @@ def leaderboard_chart(board: Board, dataset: DataSet) -> Figure:
         Line(
             entry.name,
             {"rerun" if entry.leaks else "leak_free": (entry.mean, entry.low, entry.high)},
-            {"mean": decimal(entry.mean), "standing": STANDINGS.get(entry.standing, entry.standing)},
+            {
+                "mean": plain(measured(metric, entry.mean)),
+                "standing": STANDINGS.get(entry.standing, entry.standing),
+            },
         )
         for entry in rows_of(entries)
     ]
     axis = capital(metric_of(metric, dataset.card)) + (
         " (higher is better)" if direction(metric) > 0 else " (lower is better)"
     )
-    chart = interval_chart(lines, axis, {"leak_free": "leak-free", "rerun": f"with a leak {LEAK_SIGN}"})
+    chart = interval_chart(
+        lines, axis, {"leak_free": "leak-free", "rerun": f"with a leak {LEAK_SIGN}"}, is_share(metric)
+    )
     which = "Every candidate" if len(entries) == len(board.entries) else f"The best {DRAWN} candidates"
     caption = f"{which} and the baseline, which guesses without features. Lines are 95% intervals."
+    caption += " The best score is partly luck, so quote the one in the findings." * (
+        len(board.models) > 1 and dataset.in_sweep
+    )
     return Figure(
         f"{dataset.anchor}-leaderboard", f"Leaderboard of {label}", caption + leak_note(entries), chart
     )
@@ -93,7 +100,7 @@ def grid_chart(board: Board, dataset: DataSet) -> list[Block]:
     metric, label, leaky = board.metric, dataset.label, models["leaks"] != ""
     models = models.assign(
         learner_name=models["learner_name"].mask(leaky, models["learner_name"] + f" {LEAK_SIGN}"),
-        text=models["mean"].map(decimal),
+        text=models["mean"].map(lambda mean: plain(measured(metric, mean))),
     ).drop_duplicates(["learner_name", "selector_name"])
     learners, selectors = (list(models[name].unique()) for name in ("learner_name", "selector_name"))
     values, texts = (
@@ -135,14 +142,14 @@ def _best(board: Board, most: int) -> pd.DataFrame:
 def _row(board: Board, entry: Row, other_metrics: list[str]) -> dict[str, Cell]:
     standing = STANDINGS.get(entry.standing, entry.standing)
     leads = entry.standing == "leader"
-    gap = estimate(entry.difference, entry.difference_low, entry.difference_high, "+")
+    gap = measured(board.metric, entry.difference, entry.difference_low, entry.difference_high, "+")
     others = {name: board.figure(entry.candidate_id, name)[0] for name in other_metrics}
     return {
         "Rank": whole(entry.rank),
         "Learner": marked(entry.learner_name, entry.leaks),
-        "Selector": entry.selector_name,
-        capital(metric_name(board.metric)): estimate(entry.mean, entry.low, entry.high),
+        "Selector": Span(entry.selector_name, also=f"{entry.name} {entry.typed_name}"),
+        capital(metric_name(board.metric)): measured(board.metric, entry.mean, entry.low, entry.high),
         "Minus the leader": number(0, ".0f") if leads else gap,
         "Standing": Span(standing, "strong" if leads else "leak" if entry.leaks else "plain"),
-        **{capital(metric_name(name)): number(value, ".2f") for name, value in others.items()},
+        **{capital(metric_name(name)): measured(name, value) for name, value in others.items()},
     }

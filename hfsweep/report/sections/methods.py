@@ -1,18 +1,21 @@
 """How the numbers were made, and how to make them again."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 import pandas as pd
 
 from hfsweep.analysis.phrases import LEAK_ORIGINS
 from hfsweep.report.document import Block, Command, Facts, Folded, Paragraph, Section, Span, Table, Text
+from hfsweep.report.names import learner_name
 from hfsweep.report.privacy import shareable_command, without_folders
 from hfsweep.report.protocols import LEAKS, protocol_text
 from hfsweep.report.sections.terms import terms_section
 from hfsweep.report.view import RunView
-from hfsweep.report.wording import LEAK_SIGN, capital, counted, duration, listed, metric_name
+from hfsweep.report.wording import LEAK_SIGN, capital, counted, duration, listed, metric_name, setting
 
 METHODS = {
     "Design": "A candidate is one learner with one feature selector on one data set. It is evaluated once "
@@ -42,7 +45,7 @@ def methods_section(view: RunView, sections: Sequence[Section]) -> Section:
     blocks: list[Block] = [Facts([*facts, *METHODS.items()])]
     present = {leak for leaks in cells["leaks"].unique() for leak in leaks.split(",")}
     rows = [
-        {"Leak": name, "What happens": leak.meaning, "Comes from": LEAK_ORIGINS[name]}
+        {"Leak": name.replace("_", " "), "What happens": leak.meaning, "Comes from": LEAK_ORIGINS[name]}
         for name, leak in LEAKS.items()
         if name in present
     ]
@@ -55,7 +58,11 @@ def methods_section(view: RunView, sections: Sequence[Section]) -> Section:
 def _sweep(cells: pd.DataFrame, metric: str, name_learners: bool) -> str:
     """Learners of one sweep differ in what they are tuned for."""
     steps = protocol_text(cells["protocol"].iloc[0])
-    steps = f"For {listed(cells['learner'].unique())}: {steps}" if name_learners else capital(steps)
+    steps = (
+        f"For {listed(map(learner_name, cells['learner'].unique()))}: {steps}"
+        if name_learners
+        else capital(steps)
+    )
     return f"{steps}. {counted(cells['seed'].nunique(), 'seed')}; ranked by {metric_name(metric)}."
 
 
@@ -84,7 +91,26 @@ def provenance_section(view: RunView) -> Section:
         "Plug-ins": listed(plugins),
     }
     hashes: list[dict[str, Text]] = [
-        {"Data set": data.label, "Hash": Span(data.data_id, "code")} for data in view.datasets
+        {
+            "Data set": data.label,
+            "Name in the run": Span(data.name, "code"),
+            # A row filter may list patients by number. The card names its columns.
+            "Read with": setting(
+                {k: v for k, v in data.card["settings"].items() if k not in ("where", "labels")}
+            ),
+            "Hash": Span(data.data_id, "code"),
+        }
+        for data in view.datasets
+    ]
+    leaders: list[dict[str, Any]] = [
+        {"Data set": data.label, "Candidate": Span(best["candidate_id"], "code")}
+        | {
+            capital(part): f"{best[part]} {setting(json.loads(best[f'{part}_params']))}"
+            for part in ("learner", "selector")
+        }
+        for data in view.datasets
+        for board in data.boards
+        if (best := board.winner) is not None
     ]
     versions = [{"Software": name, "Version": version} for name, version in manifest["versions"].items()]
     return Section(
@@ -94,8 +120,12 @@ def provenance_section(view: RunView) -> Section:
             Command(shareable_command(manifest["command"])),
             Facts([(name, text) for name, text in facts.items() if text]),
             Folded(
-                "Data hashes and software versions",
-                [Table("Hashes of the data as it was used.", hashes), Table("Software versions.", versions)],
+                "Settings, data hashes and software versions",
+                [
+                    Table("Hashes of the data as it was used.", hashes),
+                    Table("Each leader, as the run’s tables have it.", leaders),
+                    Table("Software versions.", versions),
+                ],
             ),
         ],
         "provenance",

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.report.claims import is_share, share, tally
+from hfsweep.report.claims import tally
 from hfsweep.report.document import (
     Block,
     Bullets,
@@ -18,7 +18,7 @@ from hfsweep.report.document import (
     Table,
     Text,
 )
-from hfsweep.report.names import named
+from hfsweep.report.names import dataset_names, named
 from hfsweep.report.protocols import LEAKS, protocol_text
 from hfsweep.report.sections.claims import (
     all_claims_charts,
@@ -31,7 +31,18 @@ from hfsweep.report.sections.ladder import costliest_leak, ladder_blocks
 from hfsweep.report.sections.mistakes import mistakes_blocks
 from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.view import RunView
-from hfsweep.report.wording import LEAK_NOTE, capital, counted, decimal, known, leak_note, marked, metric_name
+from hfsweep.report.wording import (
+    LEAK_NOTE,
+    capital,
+    counted,
+    decimal,
+    is_share,
+    known,
+    leak_note,
+    marked,
+    metric_name,
+    share,
+)
 
 MEANINGS = {
     "Holds?": "Would the figure stand for new patients? We close every leak, that is, every way in which a "
@@ -141,9 +152,11 @@ def _results(view: RunView, cells: pd.DataFrame) -> Table:
     summary = summary[summary["metric"].isin(RESULTS)]
     figures = {(row.dataset, row.candidate_id, row.metric): row for row in rows_of(summary)}
     models = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")
-    rows: list[dict[str, Cell]] = []
+    labels, rows = dataset_names(view.manifest), list[dict[str, Cell]]()
     for model in rows_of(named(models.assign(leaks="")).assign(leaks=models["leaks"])):
-        name = model.name + (f" on {model.dataset}" if cells["dataset"].nunique() > 1 else "")
+        name = model.name + (
+            f" on {labels[model.dataset, model.data_id]}" if cells["dataset"].nunique() > 1 else ""
+        )
         found = {metric: figures.get((model.dataset, model.candidate_id, metric)) for metric in RESULTS}
         rows.append(
             {"Model": marked(name, model.leaks)}

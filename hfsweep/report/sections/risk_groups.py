@@ -8,7 +8,7 @@ from hfsweep.report.document import Block, Cell, Figure, Number, Paragraph, Sect
 from hfsweep.report.figures.canvas import PHONE
 from hfsweep.report.figures.risk_groups import risk_group_chart
 from hfsweep.report.view import DataSet
-from hfsweep.report.wording import horizon_text, known, number, percent, whole
+from hfsweep.report.wording import known, number, percent, whole
 
 WIDTH = 620
 
@@ -24,7 +24,8 @@ def _blocks(name: str, look: Diagnostics, horizon: float, dataset: DataSet, draw
     about, blocks = dataset.card["follow_up"], list[Block]()
     if drawn:
         wide, narrow = (
-            risk_group_chart(groups, ticks(horizon), about["column"], width) for width in (WIDTH, PHONE)
+            risk_group_chart(groups, ticks(horizon), dataset.words.with_unit(about["column"]), width)
+            for width in (WIDTH, PHONE)
         )
         title = "Cumulative incidence" if about["competing"] else "Kaplan-Meier curves"
         caption = (
@@ -44,7 +45,7 @@ def _blocks(name: str, look: Diagnostics, horizon: float, dataset: DataSet, draw
             )
         )
     if look.has_risks:
-        caption = f"Each group's risk by {horizon_text(dataset.card)}, with a 95% interval."
+        caption = f"Each group's risk by {dataset.words.horizon()}, with a 95% interval."
         if not all(known(group.observed[0]) for group in groups):
             caption += " A dash means that fewer than ten were still at risk by then."
         blocks.append(Table(caption, [_row(group) for group in reversed(groups)]))

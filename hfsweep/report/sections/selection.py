@@ -6,14 +6,14 @@ from hfsweep.analysis.predictions import matching
 from hfsweep.analysis.ranking import SAME_SPLITS, SELECTOR
 from hfsweep.report.document import Block, Cell, Folded, Section, Table
 from hfsweep.report.tables import Row, rows_of
-from hfsweep.report.view import Board, RunView
-from hfsweep.report.wording import estimate, metric_name, number, whole
+from hfsweep.report.view import Board, DataSet, RunView
+from hfsweep.report.wording import measured, metric_name, number, portion, whole
 
 MOST_COLUMNS, MOST_SELECTORS = 100, 12
 EFFECTS = {"helps": "helps", "hurts": "hurts", "unclear": "no clear effect"}
 
 
-def selection_section(view: RunView, board: Board) -> list[Block]:
+def selection_section(view: RunView, dataset: DataSet, board: Board) -> list[Block]:
     learned = board.entries[board.entries["selector"] != "columns"]  # Those have a section of their own.
     names = learned[[*SELECTOR, "selector_name"]].drop_duplicates(SELECTOR)
     steadiness, features = (
@@ -26,16 +26,18 @@ def selection_section(view: RunView, board: Board) -> list[Block]:
         f"Each leak-free selector against none: the change in {metric_name(board.metric)}, averaged over the "
         "learners that ran both ways, with its 95% interval. Agreement is the overlap of the columns chosen "
         "in two folds: 1 if every fold chooses the same.",
-        [_row(selector) for selector in rows_of(selectors)],
+        [_row(selector, board.metric) for selector in rows_of(selectors)],
     )
-    return [Section("What feature selection adds", [worth, *_choices(features)])]
+    return [Section("What feature selection adds", [worth, *_choices(features, dataset)])]
 
 
-def _row(selector: Row) -> dict[str, Cell]:
+def _row(selector: Row, metric: str) -> dict[str, Cell]:
     paired = selector.effect in EFFECTS
     return {
         "Selector": selector.selector_name,
-        "Change": estimate(selector.difference, selector.difference_low, selector.difference_high, "+"),
+        "Change": measured(
+            metric, selector.difference, selector.difference_low, selector.difference_high, "+"
+        ),
         "Effect": EFFECTS.get(selector.effect, "not compared"),
         "Better with": f"{selector.wins:.0f} of {selector.pairs:.0f} learners" if paired else "–",
         "Columns used": number(selector.kept, ".1f"),
@@ -44,7 +46,7 @@ def _row(selector: Row) -> dict[str, Cell]:
     }
 
 
-def _choices(features: pd.DataFrame) -> list[Block]:
+def _choices(features: pd.DataFrame, dataset: DataSet) -> list[Block]:
     if features.empty:
         return []
     shares = features.pivot(index="feature", columns="selector_name", values="share").fillna(0)
@@ -56,7 +58,8 @@ def _choices(features: pd.DataFrame) -> list[Block]:
     if shown.shape != shares.shape:
         caption += " Only the most used columns and the best selectors are listed; folds.parquet has all."
     rows: list[dict[str, Cell]] = [
-        {"Column": str(feature)} | {str(name): number(share, ".0%") for name, share in row.items()}
+        {"Column": dataset.words.column(str(feature))}
+        | {str(name): portion(share) for name, share in row.items()}
         for feature, row in shown.iterrows()
     ]
     return [Folded("Which columns were chosen", [Table(caption, rows)])]

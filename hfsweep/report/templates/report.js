@@ -39,13 +39,13 @@ function pattern(word, texts) {
 function addFilter(figure) {
   const rows = [...figure.querySelectorAll("tbody tr")];
   const folded = (text) => text.toLowerCase().replaceAll("−", "-");
-  const texts = rows.map((row) => folded([...row.cells].map((cell) => cell.textContent).join(" ")));
+  const texts = rows.map((row) => folded([...[...row.cells].map((cell) => cell.textContent), row.dataset.also].join(" ")));
   const box = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
   box.setAttribute("aria-label", `Filter the rows of ${figure.querySelector("b").textContent}`);
   const all = `${rows.length} rows`;
   const shown = Object.assign(document.createElement("output"), { value: all });
   box.addEventListener("input", () => {
-    // A candidate's whole name has a plus and brackets, which the table spreads over its columns.
+    // A candidate's whole name has brackets, and as the terminal writes it, a plus.
     const words = folded(box.value).split(/[\s()]+/).filter((word) => word && word !== "+");
     const patterns = words.map((word) => pattern(word.replace(/(?<=.),$/, ""), texts));
     rows.forEach((row, n) => (row.hidden = !patterns.every((each) => each.test(texts[n]))));

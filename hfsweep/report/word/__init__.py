@@ -60,7 +60,11 @@ class _Writer:
         self.file = styles.empty_document()
         self.style_ids = {style.name: style.style_id for style in self.file.styles}
         self.numbers = Counter[str]()
-        anchors = (block.anchor for block in walk(document.sections) if isinstance(block, Section | Folded))
+        blocks = list(walk(document.sections))
+        anchors = [block.anchor for block in blocks if isinstance(block, Section | Folded)]
+        anchors += [
+            anchor for block in blocks if isinstance(block, Facts) for anchor in block.anchors.values()
+        ]
         # Word takes only letters, digits and underscores in a bookmark's name.
         self.bookmarks = {anchor: f"section_{n}" for n, anchor in enumerate(filter(None, anchors), 1)}
         self.body, self.page = self.file.element.body, self.file.sections[0]
@@ -85,7 +89,7 @@ class _Writer:
             match block:
                 case Section() | Folded():  # Paper cannot be unfolded.
                     self._turn(sideways=_begins_sideways(block))
-                    self._heading(block.title, block.anchor, level)
+                    self._marked(block.title, f"Heading {min(level, len(styles.HEADINGS))}", block.anchor)
                     self.show(block.blocks, level + 1)
                 case Gallery():
                     self.show(block.blocks, level)
@@ -96,9 +100,8 @@ class _Writer:
                         self.paragraph(item, "List Bullet")
                 case Facts():
                     for name, text in block.pairs:
-                        self.paragraph(
-                            [Span(name + ":" * (not name.endswith("?")), "strong"), " ", *spans(text)], "Fact"
-                        )
+                        term = Span(name + ":" * (not name.endswith("?")), "strong")
+                        self._marked([term, " ", *spans(text)], "Fact", block.anchors.get(name, ""))
                 case Command():
                     self.paragraph(block.line, "Command")
                 case Table():
@@ -136,14 +139,15 @@ class _Writer:
     def _field(self, paragraph: Any, instruction: str, shown: str, style: Style = "plain") -> None:
         self._write(add(paragraph, "fldSimple", instr=instruction), Span(shown, style))
 
-    def _heading(self, title: str, anchor: str, level: int) -> None:
-        heading = self.paragraph("", f"Heading {min(level, len(styles.HEADINGS))}")
+    def _marked(self, text: Text, style: str, anchor: str) -> None:
+        """A paragraph to which links may lead."""
+        paragraph = self.paragraph("", style)
         if anchor:
             self.numbers["bookmark"] += 1
-            add(heading, "bookmarkStart", id=self.numbers["bookmark"], name=self.bookmarks[anchor])
-        self._write(heading, title)
+            add(paragraph, "bookmarkStart", id=self.numbers["bookmark"], name=self.bookmarks[anchor])
+        self._write(paragraph, text)
         if anchor:
-            add(heading, "bookmarkEnd", id=self.numbers["bookmark"])
+            add(paragraph, "bookmarkEnd", id=self.numbers["bookmark"])
 
     def _caption(self, label: str, text: Text, keep: bool) -> None:
         """Its number is Word's own, so that it follows when an author moves or deletes things."""
