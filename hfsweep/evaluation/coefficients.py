@@ -90,7 +90,7 @@ def _described(predictor: Any, values: "pd.Series[Any]", patients: Codes) -> dic
         power = np.round(np.log10(values.std() or 1)) if values.count() > 1 else 0
         described["step"] = 10.0**power if not -1 <= power <= 2 else 1
         described["is_yes_no"] = bool(values.dropna().isin([0, 1]).all())
-        counts = pd.Series(patients).groupby(values.array).nunique()
+        counts = pd.Series(patients).groupby(values.to_numpy()).nunique()
         described["is_rare_flag"] = bool(len(counts) == 2 and counts.min() < SMALLEST_COUNT)
     return described
 
