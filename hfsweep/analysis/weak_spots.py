@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit, ndtri
 
 from hfsweep.analysis.bootstrap import only
-from hfsweep.analysis.calibration import MOST_PASSES, Calibration, calibration
+from hfsweep.analysis.calibration import MOST_PASSES, Calibration, calibration, linear, risk_of
 from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.analysis.intervals import Interval, bounds, patients_behind, variance
 from hfsweep.analysis.predictions import HeldOut
@@ -25,7 +25,7 @@ class WeakSpot(NamedTuple):
     auc: tuple[float, float] | None
     """Its own and that of the column's other levels, if its own is clearly lower."""
     risks: Calibration | None
-    """If they are clearly too high or too low, and are not so for everybody."""
+    """If they are clearly too high or too low, and more so than everybody's."""
 
 
 class Verdict(NamedTuple):
@@ -63,11 +63,21 @@ def _weak(look: Diagnostics, column: str, levels: dict[str, list[HeldOut]], look
     for level, cells in levels.items():
         others = [auc for other, auc in aucs.items() if other != level]
         lower = _lower(aucs[level], others, looks) if level in aucs and others else None
-        risks = calibration(cells, look.bootstrap) if look.has_risks else None
-        if risks and not {"high", "low"} & set(risks.faults(looks)) - set(look.calibration.faults()):
-            risks = None
+        risks = _off(look, cells, looks) if look.has_risks else None
         if lower or risks:
             yield WeakSpot(column, level, lower, risks)
+
+
+def _off(look: Diagnostics, cells: list[HeldOut], looks: int) -> Calibration | None:
+    """An error that all patients share is no fault of the subgroup, so it must outlast that one's repair."""
+    found, shift = calibration(cells, look.bootstrap), np.nan_to_num(look.calibration.intercept[0])
+    if not (faults := {"high", "low"} & set(found.faults(looks))):
+        return None
+    is_timed = look.horizon is not None
+    repaired = [
+        cell._replace(score=risk_of(linear(cell.score, is_timed) + shift, is_timed)) for cell in cells
+    ]
+    return found if faults & set(calibration(repaired, look.bootstrap).faults(looks)) else None
 
 
 def _auc(look: Diagnostics, cells: Sequence[HeldOut]) -> Interval:

@@ -26,7 +26,7 @@ LEARNERS = {
     "naive_bayes": "naive Bayes",
     "knn": "nearest neighbours",
     "svm": "support vector machine",
-    "svm_knn": "support vector machine with neighbours",
+    "svm_knn": "support vector and neighbour hybrid",
     "decision_tree": "decision tree",
     "random_forest": "random forest",
     "gradient_boosting": "gradient boosting",
@@ -129,6 +129,11 @@ class Words:
     def is_coded(self, name: str, *levels: Any) -> bool:
         """Whether these numbers stand for words."""
         return all(f"{level:.10g}" in self._term(name).levels for level in levels)
+
+    def when_one(self, name: str) -> str:
+        """What a column of 0 and 1 says by 1, as in "sex: male". Any other column's own name."""
+        is_flag = self._term(name).levels.keys() & {"0", "1", "2"} == {"0", "1"}
+        return self.column(name) + (f": {self.level(name, 1)}".removesuffix(": yes") if is_flag else "")
 
     def outcome(self, side: str = "positive") -> str:
         """As in "coronary disease", or else "num is 1 or 2"."""

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from hfsweep.report.document import Bullets, Command, Document, Facts, Folded, Paragraph, Section, Span, Table
+from hfsweep.report.figures.canvas import text_width, wrapped
 from hfsweep.report.figures.curves import Curve, curve_chart
 from hfsweep.report.figures.grids import distributions, heat_map
 from hfsweep.report.figures.intervals import Line, interval_chart
@@ -105,3 +106,10 @@ def test_the_users_matplotlib_settings_change_no_byte():
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black", "savefig.bbox": "tight"}):
         customised = draw()
     assert customised == draw()
+
+
+def test_a_long_name_is_broken_between_words_and_loses_none():
+    name = "support vector machine with correlation filter at 0.15"
+    lines = wrapped(name, 200)
+    assert " ".join(lines) == name
+    assert text_width(lines) <= 200 < text_width([name])

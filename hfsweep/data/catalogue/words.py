@@ -30,7 +30,7 @@ CORONARY = "coronary disease", "had coronary disease"
 AGE = Term("age", "years")
 SEX = Term("sex", levels={"0": "female", "1": "male", "Female": "female", "Male": "male"})
 PAIN, ECG, SLOPE, SCAN = "chest pain type", "resting ECG", "slope of the ST segment", "thallium scan"
-HYPERTROPHY, ST_T = "ventricular hypertrophy", "ST-T abnormality"
+HYPERTROPHY, ST_T = "LV hypertrophy", "ST-T abnormality"
 UCI = {
     "age": AGE,
     "sex": SEX,

@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from hfsweep.report.wording import one_line
 # Blue and orange are Okabe and Ito's, which colour-blind readers can tell apart.
 BLUE, ORANGE, INK, GREY, PALE = "#0072b2", "#d55e00", "#1c2128", "#59626d", "#e6e9ec"
 WIDE, SMALL, PHONE = 840, 400, 370
+SMALL_LETTERS = 10
 LETTER = 5.9  # mean width in pixels of a letter of a label
 
 # Charts are laid out at 72 dots to the inch, so that a point is a pixel.
@@ -133,6 +135,34 @@ def text_width(texts: Iterable[str]) -> float:
 
 def _letters(character: str) -> float:
     return 2 if east_asian_width(character) in "WF" else 1.3 if character.isupper() else 1
+
+
+def wrapped(text: str, pixels: float, most: int = 2) -> list[str]:
+    """`text` broken between words. What `most` lines cannot hold is cut from the last."""
+    text = one_line(text)
+    if (width := text_width([text])) <= pixels:
+        return [text]
+    lines = textwrap.wrap(text, max(1, int(len(text) * pixels / width)), break_on_hyphens=False) or [""]
+    return [*lines[: most - 1], *([fit(rest, pixels)] if (rest := " ".join(lines[most - 1 :])) else [])]
+
+
+def write_within(
+    figure: Figure, x: float, y: float, text: str, pixels: float, small: bool = False, **style: Any
+) -> None:
+    """As `write`. What is too long gets smaller letters, and two lines if need be."""
+    if text_width([text := one_line(text)]) <= pixels and not small:
+        write(figure, x, y, text, **style)
+        return
+    lines = wrapped(text, pixels * 12 / SMALL_LETTERS)
+    for position, line in enumerate(lines):
+        write(
+            figure,
+            x,
+            y + SMALL_LETTERS * (position - (len(lines) - 1) / 2),
+            line,
+            size=SMALL_LETTERS,
+            **style,
+        )
 
 
 def fit(text: str, pixels: float) -> str:

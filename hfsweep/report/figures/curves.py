@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from hfsweep.report.figures.canvas import BLUE, GREY, INK, SMALL, canvas, drawing, fit
+from hfsweep.report.figures.canvas import BLUE, GREY, INK, SMALL, canvas, drawing, wrapped
 
 LOOKS: list[tuple[str, Any]] = [
     (BLUE, "-"),
@@ -44,8 +44,9 @@ def curve_chart(
 
     `shares` names the axes, x or y, that are in percent.
     """
-    legend_height = LEGEND_LINE * (len(curves) + len(references)) + 6
-    figure, axes = canvas(SMALL, PLOT_HEIGHT + legend_height, left=56, bottom=42 + legend_height)
+    names = [wrapped(curve.label, SMALL - 70) for curve in (*curves, *references)]
+    labels, legend_height = ["\n".join(name) for name in names], LEGEND_LINE * sum(map(len, names)) + 6
+    figure, axes = canvas(SMALL, PLOT_HEIGHT + legend_height, left=56, bottom=42 + legend_height, right=18)
     handles: list[Line2D] = []
     for curve in curves:
         colour, dash = LOOKS[curve.look % len(LOOKS)]
@@ -62,6 +63,5 @@ def curve_chart(
     for name in shares:
         getattr(axes, f"{name}axis").set_major_formatter(lambda value, _: f"{100 * value:z.4g}%")
     axes.grid()
-    labels = [fit(curve.label, SMALL - 70) for curve in (*curves, *references)]
     figure.legend(handles, labels, loc="lower left", bbox_to_anchor=(0.03, 0), labelspacing=0.35)
     return figure

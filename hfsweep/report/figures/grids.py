@@ -12,19 +12,31 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from hfsweep.report.document import Drawing
-from hfsweep.report.figures.canvas import GREY, INK, PHONE, WIDE, canvas, drawing, fit, text_width, write
+from hfsweep.report.figures.canvas import (
+    GREY,
+    INK,
+    PHONE,
+    SMALL_LETTERS,
+    WIDE,
+    canvas,
+    drawing,
+    fit,
+    text_width,
+    write,
+    write_within,
+)
 
 # Neither is blue or orange, which elsewhere mean leak-free and leaky.
 NEGATIVE, POSITIVE = "#b4bcc6", "#5b3a8e"
-ROW, BAR = 25, 15
+ROW, BAR, ROW_NAMES = 25, 15, 200
 
 
 @drawing
 def heat_map(values: pd.DataFrame, texts: pd.DataFrame, colours: str, limits: tuple[float, float]) -> Figure:
     """`texts` are written over the cells, so that no colour needs reading; they are dropped if too tight."""
-    rows = [fit(str(name), 200) for name in values.index]
-    columns = [fit(str(name), 170) for name in values.columns]
-    left = 14 + text_width(rows)
+    rows = [str(name) for name in values.index]
+    columns = [fit(str(name), 220) for name in values.columns]
+    left = 14 + min(ROW_NAMES, text_width(rows))
     slanted = len(columns) * (text_width(columns) + 8) > WIDE - left
     reach = 0.71 * text_width(columns) if slanted else 0
     right = 4 + (max(0.71 * text_width(columns[-3:]) - 15, 0) if slanted else 0)
@@ -40,7 +52,8 @@ def heat_map(values: pd.DataFrame, texts: pd.DataFrame, colours: str, limits: tu
     axes.hlines(range(1, len(rows)), 0, len(columns), "white", linewidth=1)
     axes.vlines(range(1, len(columns)), 0, len(rows), "white", linewidth=1)
     for i, name in enumerate(rows):
-        write(figure, left - 6, top + row * (i + 0.5), name, ha="right")
+        name = name if row >= 2 * SMALL_LETTERS else fit(name, ROW_NAMES)
+        write_within(figure, left - 6, top + row * (i + 0.5), name, ROW_NAMES, ha="right")
     for j, name in enumerate(columns):
         slant = {"rotation": 45, "rotation_mode": "anchor"} if slanted else {"ha": "center"}
         write(figure, left + cell * (j + 0.5), top - 10, name, **slant)
@@ -84,10 +97,10 @@ def _panels(
     bars: dict[str, list[list[tuple[float, float]]]] = {"negative": [], "positive": []}
     for column, (x, y) in zip(columns, origins, strict=True):
         distribution = column["distribution"]
-        write(figure, x + 4, y + 8, fit(column["name"], panel - 24), weight="bold")
+        write_within(figure, x + 4, y + 6, column["name"], panel - 30, weight="bold")
         axes.plot([x + 4, x + panel - 12], [y + 17] * 2, color=NEGATIVE, linewidth=0.6)
         for band, label in enumerate(distribution["labels"]):
-            write(figure, x + 92, y + 28 + BAR * band, fit(label, 104), ha="right", size=10, color=GREY)
+            write(figure, x + 92, y + 28 + BAR * band, fit(label, 108), ha="right", size=10, color=GREY)
         shares = {side: np.divide(distribution[side], max(sum(distribution[side]), 1)) for side in bars}
         scale = (panel - 110) / max(*shares["negative"], *shares["positive"], 1e-9)
         for offset, side in enumerate(bars):

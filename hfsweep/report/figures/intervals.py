@@ -23,7 +23,9 @@ from hfsweep.report.figures.canvas import (
     drawing,
     fit,
     text_width,
+    wrapped,
     write,
+    write_within,
 )
 
 Mark = Literal["claimed", "rerun", "leak_free", "baseline"]
@@ -34,7 +36,7 @@ MARKS: dict[Mark, dict[str, Any]] = {
     "leak_free": {"color": BLUE, "marker": "o", "markersize": 6, "zorder": 3},
     "baseline": {"color": GREY, "marker": "x", "markersize": 6, "zorder": 2},
 }
-LINE, PHONE_LINE, TOP, BOTTOM, LABELS = 22, 17, 28, 44, 300
+LINE, PHONE_LINE, TOP, BOTTOM, LABELS = 22, 17, 28, 44, 305
 RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10)  # what lies beyond is drawn at the edge
 CLOSE_RATIOS = (0.4, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 2.5)
 KEY = 12  # the height of the legend and of the columns' headings
@@ -74,9 +76,9 @@ def interval_chart(
 
 @drawing
 def _side_by_side(lines: Sequence[Line], axis: Axis, legend: dict[Mark, str]) -> Figure:
-    labels = [fit(line.label, LABELS if line.marks else WIDE - 40) for line in lines]
     indent = 0 if all(line.marks for line in lines) else 10
-    left = 20 + indent + text_width(label for label, line in zip(labels, lines, strict=True) if line.marks)
+    longest = text_width(line.label for line in lines if line.marks)
+    left = 20 + indent + min(LABELS, longest)
     headings = dict.fromkeys(name for line in lines for name in line.columns)
     widths = {
         name: 12 + text_width([name, *(line.columns.get(name, "") for line in lines)]) for name in headings
@@ -85,12 +87,12 @@ def _side_by_side(lines: Sequence[Line], axis: Axis, legend: dict[Mark, str]) ->
     figure, axes = canvas(WIDE, TOP + LINE * len(lines) + BOTTOM, left, BOTTOM, right, TOP)
     _plot(axes, lines, axis)
 
-    for position, (label, line) in enumerate(zip(labels, lines, strict=True)):
+    for position, line in enumerate(lines):
         y = TOP + LINE * (position + 0.5)
         if line.marks:
-            write(figure, 4 + indent, y, label)
+            write_within(figure, 4 + indent, y, line.label, LABELS, small=longest > LABELS)
         else:
-            write(figure, 4, y + 2, label, weight="bold")
+            write(figure, 4, y + 2, fit(line.label, WIDE - 40), weight="bold")
     x = WIDE - right + 10
     for name, width in widths.items():
         write(figure, x + width / 2, KEY, name, ha="center", size=11, color=GREY)
@@ -110,8 +112,10 @@ def _side_by_side(lines: Sequence[Line], axis: Axis, legend: dict[Mark, str]) ->
 def _stacked(lines: Sequence[Line], axis: Axis, legend: dict[Mark, str]) -> Figure:
     """For a phone: the words stand above their marks, which then have the whole width."""
     rows: list[tuple[Line, dict[str, Any]]] = []
+    style: dict[str, Any]
     for line in lines:
-        rows.append((Line(fit(line.label, PHONE - 20)), {} if line.marks else {"weight": "bold"}))
+        style = {} if line.marks else {"weight": "bold"}
+        rows += [(Line(part), style) for part in wrapped(line.label, PHONE - 20, 3)]
         rows += [(replace(line, label=""), {})] if line.marks else []
         notes = [f"{name}{':' * (name[-1] != '?')} {text}" for name, text in line.columns.items() if text]
         rows += [(Line(" · ".join(notes)), {"size": 10, "color": GREY, "va": "baseline"})] if notes else []

@@ -19,7 +19,7 @@ from hfsweep.report.figures.canvas import (
     drawing,
     fit,
     text_width,
-    write,
+    write_within,
 )
 
 Points = Sequence[Mapping[str, Any]]
@@ -44,7 +44,7 @@ def _panels(shapes: Mapping[str, Points], is_risk: bool, width: int, across: int
         left = RIGHT if is_category else LEFT
         box = x + left, height - y - HEIGHT + BELOW, each - left - RIGHT, HEIGHT - TITLE - BELOW
         axes = figure.add_axes((box[0] / width, box[1] / height, box[2] / width, box[3] / height))
-        write(figure, x + 4, y + TITLE / 2, fit(name, 0.85 * each), weight="bold")
+        write_within(figure, x + 4, y + TITLE / 2, name, 0.85 * each, weight="bold")
         if is_category:
             _bars(axes, points, box[2])
             axes.set_xlim(low, high)

@@ -76,7 +76,7 @@ def _outcome(card: dict[str, Any], words: Words) -> dict[str, Text]:
             f"{words.outcome('negative')} in {rows - positives:,}."
         }
     return {
-        "Event": f"{words.outcome()}.{competing_text(card)}",
+        "Event": f"{words.outcome()}.{competing_text(card)}".removesuffix("."),
         "Follow-up": _follow_up(card, words),
         "External cohort": _follow_up(cohort, words) if cohort else "",
     }
@@ -134,7 +134,7 @@ def _charts(card: dict[str, Any], words: Words, stem: str) -> list[Block]:
         charts.append(
             Figure(f"{stem}-distributions", f"Distributions by class in {card['name']}", caption, chart)
         )
-    if len(names := [*map(words.column, card["correlation"]["columns"])]) > 1:
+    if len(names := [words.when_one(name) for name in card["correlation"]["columns"]]) > 1:
         matrix = pd.DataFrame(card["correlation"]["matrix"], names, names, dtype=float)
         shown = matrix.iloc[:CORRELATED_COLUMNS, :CORRELATED_COLUMNS]
         texts = shown.map(lambda r: decimal(r, ".2f" if len(shown) <= LABELLED_COLUMNS else ".1f"))

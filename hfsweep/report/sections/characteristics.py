@@ -73,8 +73,8 @@ def _rows(words: Words, cohorts: list[dict[str, Any]]) -> Iterator[tuple[Text, l
         if "quartiles" in found[0]:
             yield label, _medians(found)
         elif sorted(categories) == ["0", "1"]:
-            yes = f"{label}: {words.level(name, 1)}" if words.is_coded(name, 1) else f"{label} = 1"
-            yield yes.removesuffix(": yes"), counts([each["categories"].get("1") for each in found])
+            yes = words.when_one(name) if words.is_coded(name, 0, 1) else f"{label} = 1"
+            yield yes, counts([each["categories"].get("1") for each in found])
         else:
             yield label, [Number("" if categories else WITHHELD, NAN)] * len(sizes)
             for level in categories:

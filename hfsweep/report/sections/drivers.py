@@ -199,7 +199,7 @@ def _rest(answer: Answer, stem: str, drawn: bool) -> list[Block]:
         growth.append(Figure(f"{stem}-learning-curve", "Learning curve", caption, learning_chart(points)))
     return [
         Section("Would more patients help?", growth, f"{stem}-learning-curve"),
-        Folded("Final settings", [final_settings(answer)], f"{stem}-settings"),
+        Folded(f"Final settings of {answer.candidate['name']}", [final_settings(answer)], f"{stem}-settings"),
     ]
 
 

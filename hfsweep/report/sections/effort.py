@@ -8,7 +8,17 @@ from hfsweep.report.figures.curves import LOOKS, Curve, curve_chart
 from hfsweep.report.names import learner_name
 from hfsweep.report.tables import rows_of
 from hfsweep.report.view import DataSet, RunView
-from hfsweep.report.wording import LEAK_NOTE, LEAK_SIGN, duration, marked, metric_name, number, portion, whole
+from hfsweep.report.wording import (
+    LEAK_NOTE,
+    LEAK_SIGN,
+    duration,
+    is_share,
+    marked,
+    measured,
+    metric_name,
+    portion,
+    whole,
+)
 
 DRAWN_LEARNERS = 2 * len(LOOKS)
 
@@ -35,17 +45,25 @@ def _tuning(history: pd.DataFrame, leaky: bool, stem: str) -> list[Block]:
             "Learner": course["learner"].iloc[0],
             "Tuned for": metric_name(course["metric"].iloc[0]),
             "Trials": whole(course["trial"].iloc[-1] + 1),
-            "First trial": number(course["best"].iloc[0]),
-            "Best trial": number(course["best"].iloc[-1]),
+            "First trial": measured(course["metric"].iloc[0], course["best"].iloc[0]),
+            "Best trial": measured(course["metric"].iloc[0], course["best"].iloc[-1]),
         }
         for course in courses
     ]
     by_metric: dict[str, list[Curve]] = {}
     for course in [course for course in courses if stem and len(course) > 1][:DRAWN_LEARNERS]:
-        curves = by_metric.setdefault(metric_name(course["metric"].iloc[0]), [])
+        curves = by_metric.setdefault(course["metric"].iloc[0], [])
         curves.append(Curve(course["learner"].iloc[0], course["trial"] + 1, course["best"], len(curves)))
     charts = [
-        curve_chart(curves[start : start + len(LOOKS)], [], "Trial", f"Best {metric} so far", None, None)
+        curve_chart(
+            curves[start : start + len(LOOKS)],
+            [],
+            "Trial",
+            f"Best {metric_name(metric)} so far",
+            None,
+            None,
+            "y" * is_share(metric),
+        )
         for metric, curves in by_metric.items()
         for start in range(0, len(curves), len(LOOKS))
     ]

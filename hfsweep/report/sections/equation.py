@@ -1,5 +1,6 @@
 """The odds or hazard ratios of a logistic or Cox model, and its whole equation."""
 
+import json
 import math
 from typing import Any
 
@@ -52,7 +53,7 @@ def equation_section(view: RunView, dataset: DataSet, board: Board) -> list[Bloc
         else:
             own = _blocks(answer, dataset.words)
             if answer.candidate["candidate_id"] not in explained:  # Those have their settings there.
-                own.append(Folded("Final settings", [final_settings(answer)]))
+                own.append(Folded(f"Final settings of {answer.candidate['name']}", [final_settings(answer)]))
             blocks.append(Section(title, own, f"{dataset.anchor}{stem}-equation"))
     return blocks
 
@@ -60,7 +61,7 @@ def equation_section(view: RunView, dataset: DataSet, board: Board) -> list[Bloc
 def _blocks(answer: Answer, words: Words) -> list[Block]:
     found = answer.found
     columns = {each["name"]: each for each in found["predictors"]}
-    terms = found["coefficients"][1:]
+    terms = [term for term in found["coefficients"] if term.get("feature") is not None]
     shown = [term for term in terms if not _is_withheld(term, columns[term["feature"]])]
     ratio = "Odds ratio" if found["kind"] == "logistic" else "Hazard ratio"
     ratio = "Subdistribution hazard ratio" if found["kind"] == "cox" and found["competing"] else ratio
@@ -84,7 +85,7 @@ def _blocks(answer: Answer, words: Words) -> list[Block]:
         note = f"These are the first {MOST_TERMS} of {counted(len(terms), 'term')} in coefficients.parquet."
         return [*blocks, Paragraph(note, "note")]
     by_hand = _by_hand(
-        found, [term for term in shown if not _is_reference(term, columns[term["feature"]])], columns, words
+        answer, [term for term in shown if not _is_reference(term, columns[term["feature"]])], columns, words
     )
     return [*blocks, Folded("The whole equation, to apply by hand", by_hand)]
 
@@ -95,7 +96,22 @@ def _is_reference(term: Found, column: Found) -> bool:
 
 def _is_withheld(term: Found, column: Found) -> bool:
     """The ratio of a rare category would tell how its few patients fared."""
-    return term["level"] in column.get("rare", ()) and not _is_reference(term, column)
+    is_rare = term["level"] in column.get("rare", ()) and not _is_reference(term, column)
+    return is_rare or column.get("is_rare_flag", False)
+
+
+def _usual_value(flag: Found) -> float:
+    """Of a column with two values, one of them rare. A blank is filled with it, or with a mean near it."""
+    return float(round(flag["blank"]) if flag["is_yes_no"] else flag["blank"])
+
+
+def _is_rebalanced(answer: Answer) -> bool:
+    """Its scores are then no risks, unless they are calibrated."""
+    candidate = answer.candidate
+    resamples = json.loads(candidate["protocol"])["resample"] != "none"
+    weighs = (json.loads(candidate["learner_params"]) | answer.found["params"]).get("class_weight")
+    is_calibrated = answer.found["calibration"] and "resample_before_split" not in candidate["leaks"]
+    return bool((resamples or weighs) and not is_calibrated)
 
 
 def _level(level: Any, column: Found, words: Words) -> str:
@@ -140,13 +156,19 @@ def _without_intervals(found: Found) -> Text:
     return said
 
 
-def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found], words: Words) -> list[Block]:
+def _by_hand(answer: Answer, terms: list[Found], columns: dict[str, Found], words: Words) -> list[Block]:
+    found = answer.found
+
     def written(value: float) -> str:
         return np.format_float_positional(value, found["digits"], fractional=False, trim="-").replace(
             "-", "−"
         )
 
-    total = [f"S = {written(found['intercept'])}"]
+    # Rare flags have no term, so the equation is that of patients with their usual values.
+    flags = {name: _usual_value(column) for name, column in columns.items() if column.get("is_rare_flag")}
+    fixed = sum(term["estimate"] * flags.get(term.get("feature"), 0) for term in found["coefficients"])
+    columns = {name: column for name, column in columns.items() if name not in flags}
+    total = [f"S = {written(found['intercept'] + fixed)}"]
     for term in terms:
         name, level = term["feature"], term["level"]
         if level is None and columns[name].get("is_yes_no") and words.is_coded(name, 0, 1):
@@ -159,7 +181,8 @@ def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found], words:
         total.append(f"{'−' if term['estimate'] < 0 else '+'}\xa0{written(abs(term['estimate']))} × {factor}")
     risk = "1 / (1 + exp(−S))" if found["kind"] == "logistic" else "1 − exp(−exp(S))"
     formulas = [" ".join(total), f"risk = {risk}"]
-    notes = []
+    usual = [f"{words.column(name)} is {words.level(name, value)}" for name, value in flags.items()]
+    notes = [f"It holds only for patients in whom {listed(usual, MOST_TERMS)}."] if usual else []
     if any("levels" in column or words.is_coded(name, 0, 1) for name, column in columns.items()):
         notes.append(
             "A term in square brackets is 1 if it is true, and else 0. The equation does not hold for a "
@@ -172,10 +195,13 @@ def _by_hand(found: Found, terms: list[Found], columns: dict[str, Found], words:
         formulas[1] = f"p = {risk}, but at least {SUREST:g} and at most {1 - SUREST:g}"
         formulas.append(f"risk = 1 / (1 + exp(−({shift} + {slope} × ln(p / (1 − p)))))")
         notes.append("The last line is the calibration. The ratios are those before it.")
-    if found["horizon"] is not None:
+    if _is_rebalanced(answer):
+        formulas[-1] = formulas[-1].replace("risk =", "score =")
+        notes.append("The classes were rebalanced, so the score ranks the patients and is not their risk.")
+    elif found["horizon"] is not None:
         notes.append(f"The risk is that of the event by {words.horizon()}.")
     if found["kind"] == "cox":
-        notes.append("The first number is the log of the baseline cumulative hazard by then.")
+        notes.append("The first number is the log of the baseline cumulative hazard at the horizon.")
     slopes = {term["feature"]: term["estimate"] for term in terms}
     blanks = []
     for key, column in columns.items():

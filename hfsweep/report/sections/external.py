@@ -1,22 +1,27 @@
 """The leader on patients from elsewhere."""
 
 from hfsweep.analysis.external import Cohort
-from hfsweep.report.document import Block, Folded, Gallery, Paragraph, Section, Table
+from hfsweep.report.document import Block, Cell, Folded, Gallery, Paragraph, Section, Table
 from hfsweep.report.risks import cut_off_text
 from hfsweep.report.sections.card import left_out_text
 from hfsweep.report.sections.risks import calibration_text, cut_off_table, risk_figures, subgroup_table
-from hfsweep.report.tables import rows_of
+from hfsweep.report.tables import Row, rows_of
 from hfsweep.report.view import Board, DataSet, RunView
 from hfsweep.report.wording import FIGURES, capital, counted, decimal, known, measured, metric_name, percent
 
 FIRST = ("roc_auc", "c_index", "brier", "observed_expected", "calibration_slope", "calibration_intercept")
 
 
+def tested(view: RunView, dataset: DataSet, board: Board) -> list[tuple[Row, Cohort]]:
+    """The candidates that the cohort has scored, in their order on the leaderboard."""
+    entries = rows_of(board.entries)
+    return [(entry, cohort) for entry in entries if (cohort := view.cohort(dataset, entry.candidate_id))]
+
+
 def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool) -> list[Block]:
-    tested = [entry for entry in rows_of(board.entries) if view.cohort(dataset, entry.candidate_id)]
-    if not (tested and (cohort := view.cohort(dataset, tested[0].candidate_id))):
+    if not (rivals := tested(view, dataset, board)):
         return []
-    leader = tested[0]
+    leader, cohort = rivals[0]
     inside, cut_off = view.figures(dataset, board, leader.candidate_id), cut_off_text(cohort, leader.protocol)
     positives = f"{cohort.rows['y'].sum():,} of them positive"
     if cohort.horizon is not None:
@@ -46,6 +51,7 @@ def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool)
         *subgroup_table(name, cohort, board.metric, leader.protocol, dataset.words),
     ]
     blocks: list[Block] = [*calibration_text(cohort), table]
+    blocks += [_side_by_side(rivals, board.metric)] if len(rivals) > 1 else []
     blocks += [Gallery(figures)] if figures else []
     if update := _update(cohort):
         blocks.append(
@@ -53,6 +59,23 @@ def external_section(view: RunView, dataset: DataSet, board: Board, drawn: bool)
         )
     blocks += [Folded("Cut-offs and subgroups in the cohort", details)] if details else []
     return [Section("External cohort", blocks, f"{anchor}-external")]
+
+
+def _side_by_side(rivals: list[tuple[Row, Cohort]], metric: str) -> Table:
+    metrics = [
+        name for name in dict.fromkeys([metric, *FIRST[:-1]]) if any(name in c.figures for _, c in rivals)
+    ]
+    rows: list[dict[str, Cell]] = [
+        {
+            "Candidate": entry.name,
+            **{
+                capital(metric_name(name)): measured(name, *cohort.figures.get(name, (None,)))
+                for name in metrics
+            },
+        }
+        for entry, cohort in rivals
+    ]
+    return Table("Each candidate that was tested on the external cohort, with 95% intervals.", rows)
 
 
 def _update(cohort: Cohort) -> str:

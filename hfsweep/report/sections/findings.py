@@ -12,6 +12,7 @@ from hfsweep.report.protocols import validation_text
 from hfsweep.report.risks import against_observed, better_cut_off, cut_off_text, is_poor
 from hfsweep.report.sections.added_value import added_value_sentences
 from hfsweep.report.sections.drivers import drivers_sentence
+from hfsweep.report.sections.external import tested
 from hfsweep.report.sections.gaps import gap_warning
 from hfsweep.report.sections.headlines import headline_blocks
 from hfsweep.report.sections.risks import calibration_verdict, fault_spans, subgroup_verdict
@@ -68,7 +69,7 @@ def _study(view: RunView, dataset: DataSet, board: Board | None, in_brief: bool)
         brief += [" ", Span(warning.text.rstrip(":.") + ".", "no")]
     small = [("Were there enough?", text.strip()) for text in shortage(dataset, board)]
     return [
-        Paragraph([*brief, *recommendation(board)]),
+        Paragraph([*brief, *recommendation(view, dataset, board)]),
         Folded(f"More on {dataset.label}", [Facts([*answers.items(), *small])]),
     ]
 
@@ -149,18 +150,19 @@ class _Leader:
             elif winner["contenders"] > 1:
                 parts += [" ", Span("Its lead over guessing may be the luck of the pick alone.", "no")]
         notes = [f" {note}" for note in ranking_notes(board.entries, winner, self.view.metric)]
-        return [*parts, *recommendation(board), *notes]
+        return [*parts, *recommendation(self.view, self.dataset, board), *notes]
 
     def quoted(self) -> Sentence:
         winner, metric = self.winner, self.board.metric
         was_picked = winner["contenders"] > 1 and winner["learner"] != "baseline"
         value, low, high = winner[CORRECTED if was_picked else ["mean", "low", "high"]]
         is_timed = "follow_up" in self.dataset.card and metric != "c_index"
-        name = metric_name(metric) + (f" at {self.dataset.words.horizon()}" if is_timed else "")
+        name = f"by {self.dataset.words.horizon()}, " if is_timed else ""
+        name += metric_name(metric)
         text = f"{capital(name)} {figure_text(metric, value, low, high, '95% interval ')}"
         why = ""
         if was_picked and self.contenders > 1:
-            why = " It is the best model’s, less the luck of being picked."
+            why = " It is the best model’s figure, with the luck of being picked taken out."
         return [Span(text, "strong"), f": quote this.{why}"]
 
     def concordance(self) -> list[str]:
@@ -216,7 +218,7 @@ class _Leader:
         faults = fault_spans(cohort)
         return [
             f"On the external cohort of {counted(len(cohort.rows), 'row')} ",
-            f"its {metric_name(metric)} is {figure}",
+            f"the {metric_name(metric)} of {self.winner['name']} is {figure}",
             "." if is_told else f", with {against_observed(cohort.calibration)}.",
             *(
                 Span(part.text.replace("Its risks", "There its risks"), "no")
@@ -224,4 +226,13 @@ class _Leader:
                 else part
                 for part in faults
             ),
+            *self.others_elsewhere(),
+        ]
+
+    def others_elsewhere(self) -> list[str]:
+        metric, others = self.board.metric, tested(self.view, self.dataset, self.board)[1 : 1 + SPELLED_OUT]
+        return [
+            f" That of {entry.name} is {figure_text(metric, *cohort.figures[metric])}."
+            for entry, cohort in others
+            if metric in cohort.figures
         ]

@@ -34,13 +34,19 @@ def simplest_tie(board: Board) -> Row | None:
     )
 
 
-def recommendation(board: Board) -> list[str | Span]:
+def recommendation(view: RunView, dataset: DataSet, board: Board) -> list[str | Span]:
     """To follow the leader's name."""
     if not (simple := simplest_tie(board)) or len(board.models) < 2:
         return []
+    is_off = risk_faults(view.look(dataset, simple.candidate_id), simple.protocol)
+    end = ", but its risks need recalibrating first." if is_off else "."
     if simple.standing == "leader":
-        return [" No simpler kind of model does as well, so we recommend it."]
-    return [" We recommend ", Span(_name(simple), "strong"), ", which ties with the best and is simpler."]
+        return [f" No simpler kind of model does as well, so we recommend it{end}"]
+    return [
+        " We recommend ",
+        Span(_name(simple), "strong"),
+        f", which ties with the best and is simpler{end}",
+    ]
 
 
 def _name(simple: Row) -> str:
@@ -53,11 +59,9 @@ def simpler_way(view: RunView, dataset: DataSet, board: Board) -> list[str | Spa
         return []
     worst = max(-direction(board.metric) * end for end in (simple.difference_low, simple.difference_high))
     behind, at_most = (gap_text(board.metric, abs(gap)) for gap in (simple.difference, worst))
-    is_off = risk_faults(view.look(dataset, simple.candidate_id), simple.protocol)
     return [
         f"The {metric_name(board.metric)} of {_name(simple)} is {behind} behind the best, and could be "
         f"{at_most} behind. ",
-        *(["Its own risks need recalibrating. "] if is_off else []),
         "To use it: ",
         Span(_command(view, dataset, board, simple), "code"),
     ]
