@@ -15,6 +15,7 @@ import hfsweep
 from hfsweep.engine import Engine, dispatch
 from hfsweep.evaluation.evaluate import evaluate
 from hfsweep.evaluation.units import FoldResult
+from hfsweep.learners import LEARNERS
 from hfsweep.plan import stages
 
 DOWNLOADED = {"heart_failure": "heart_failure_clinical_records_dataset.csv", "framingham": "framingham.csv"}
@@ -78,3 +79,8 @@ def toy_frame(rows=120, seed=0):
     frame.loc[random.random(rows) < 0.05, "pressure"] = np.nan
     frame.loc[random.random(rows) < 0.05, "pain"] = np.nan
     return frame
+
+
+def binary_learners():
+    """Those that need nothing but labels and predictors."""
+    return [name for name, record in LEARNERS.items() if not record.needs_follow_up and name != "score"]

@@ -40,7 +40,8 @@ class Loaded:
         """What is asked of the data beyond its cells, and so is not in its `data_id`."""
         cohort = self.dataset.card.get("external", {}).get("data_id")
         asked = {"external": cohort, "subgroups": self.spec.subgroups, "id": self.spec.id}
-        return {key: value for key, value in asked.items() if value is not None}
+        labels = {"labels": self.spec.labels} if self.spec.labels else {}
+        return {key: value for key, value in asked.items() if value is not None} | labels
 
 
 class Planner:

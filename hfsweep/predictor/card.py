@@ -107,7 +107,7 @@ def _figures(run: AnalysedRun, chosen: "pd.Series[Any]") -> Iterator[str]:
     for metric in dict.fromkeys((chosen["metric"], *SHOWN_METRICS)):
         if winner is not None and metric == winner["metric"]:
             corrected = _figure(metric, *winner[["corrected", "corrected_low", "corrected_high"]])
-            yield f"{corrected}, corrected for being the best of {winner['contenders']:,}."
+            yield f"{corrected}, corrected for being picked as the best."
         elif metric in figures.index:
             yield _figure(metric, *figures.loc[metric][["mean", "low", "high"]])
 

@@ -8,11 +8,10 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LogisticRegression
-from support import run_inline, toy_frame
+from support import binary_learners, run_inline, toy_frame
 
 from hfsweep import InputError
 from hfsweep.evaluation.preparation import Cleaner
-from hfsweep.learners import LEARNERS
 
 SMALL = {"catboost": {"iterations": 10}, "cnn1d": {"epochs": 1}, "voting": {"members": ["xgboost", "svm"]}}
 
@@ -37,7 +36,7 @@ def test_awkward_headers_work_with_every_learner_and_keep_their_names(tmp_path):
         "smoker": "x_y",
         "pain": 'pain "<5>": {now}',
     }
-    learners = [{name: SMALL.get(name)} for name in LEARNERS]
+    learners = [{name: SMALL.get(name)} for name in binary_learners()]
     settings = {"validation": {"test_size": 0.3}}
     odd = run_on(toy_frame().rename(columns=names), tmp_path / "odd", learners, **settings)
     plain = run_on(toy_frame(), tmp_path / "plain", learners, **settings)

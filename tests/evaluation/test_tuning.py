@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
-from support import run_inline, toy_frame
+from support import binary_learners, run_inline, toy_frame
 
 from hfsweep.evaluation.rungs import rungs_of
 from hfsweep.learners import LEARNERS
@@ -33,7 +33,7 @@ def problem(weighted=False):
 
 
 def test_every_learner_is_tuned_within_its_space_and_learns(tmp_path):
-    run = tuned(tmp_path, list(LEARNERS), tuning={"trials": 3, "folds": 2}, resample="weights")
+    run = tuned(tmp_path, binary_learners(), tuning={"trials": 3, "folds": 2}, resample="weights")
     results = run.results.set_index("learner")
     assert results.error.dropna().to_dict() == {}
     assert results.roc_auc.drop("baseline").min() > 0.6

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from followed import follow_up_of, followed_frame
 from scipy.special import expit
 
 from hfsweep.evaluation.fitting import one_quiet_thread
@@ -66,7 +67,25 @@ def assert_exact(name, params, data, sizes):
 
 
 def test_no_shortcut_is_left_out():
-    assert {name for name, record in LEARNERS.items() if record.shortcut} == {*EXACT, *APPROXIMATE}
+    assert {name for name, record in LEARNERS.items() if record.shortcut} == {
+        *EXACT,
+        *APPROXIMATE,
+        "xgboost_survival",
+    }
+
+
+@pytest.mark.parametrize("objective", ["survival:cox", "survival:aft"])
+def test_the_survival_shortcut_equals_the_final_fit(objective):
+    frame, _ = followed_frame(200, competing=0.1)
+    X, follow_up = frame[["age", "marker", "noise"]].to_numpy(), follow_up_of(frame[:150])
+    data = Problem(X[:150], follow_up.y, None, X[150:], np.zeros(50), follow_up=follow_up)
+    step = Step("xgboost_survival", {"objective": objective, "max_depth": 3, "reg_lambda": 5.0})
+    scores = LEARNERS[step.name].shortcut(
+        learner_params(step) | {"random_state": 0}, data, [5, 30], "log_loss"
+    )
+    for size, score in zip([5, 30], scores, strict=True):
+        model = build_learner(step, 0, {"n_estimators": size}).fit(data.X, follow_up)
+        np.testing.assert_allclose(score, model.predict_proba(data.X_held_out)[:, 1], atol=1e-6)
 
 
 @every_kind

@@ -18,9 +18,7 @@ from support import run_inline, toy_frame
 
 from hfsweep import InputError
 from hfsweep.evaluation.fitting import fit_all_rows
-from hfsweep.learners import LEARNERS
 from hfsweep.learners.boosters import xgboost_names
-from hfsweep.learners.record import Cost, Learner
 from hfsweep.plan import make_plan
 
 FRAME = toy_frame(100)[["age", "noise", "smoker", "died"]]
@@ -123,10 +121,3 @@ def test_every_setting_that_xgboost_reports_has_a_name(settings):
 def test_a_malformed_constraint_is_refused_while_planning(params):
     with pytest.raises(InputError, match="Name the columns"):
         make_plan(sweep(written(**params)))
-
-
-def test_a_learner_is_refused_an_outcome_that_it_does_not_serve(monkeypatch):
-    record = Learner("", LEARNERS["knn"].estimator, Cost(1, 1), outcomes=())
-    monkeypatch.setitem(LEARNERS, "knn", record)
-    with pytest.raises(InputError, match="knn cannot predict the kind of outcome"):
-        make_plan(sweep("knn"))

@@ -9,7 +9,7 @@ import duckdb
 import pandas as pd
 import polars
 import pytest
-from support import cli, needs_data, run_inline, toy_frame
+from support import binary_learners, cli, needs_data, run_inline, toy_frame
 
 import hfsweep
 from hfsweep.plan import make_plan
@@ -183,4 +183,8 @@ def test_plan_warns_of_a_learner_that_is_slow_at_this_size(tmp_path):
 def test_full_has_every_data_set_selector_and_learner():
     cells = make_plan("full", seeds=1).tables["cells"]
     selectors = {name for chain in cells.selector for name in chain.split("+")}
-    assert (cells.dataset.nunique(), len(selectors), cells.learner.nunique()) == (6, 6, 17)
+    assert (cells.dataset.nunique(), len(selectors), cells.learner.nunique()) == (
+        6,
+        6,
+        len(binary_learners()),
+    )

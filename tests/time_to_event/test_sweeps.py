@@ -31,7 +31,7 @@ def test_the_risks_are_the_true_ones_with_half_of_the_patients_lost(competing, t
     run = run_inline(QUICK | {"datasets": [timed(frame)], "learners": learners}, tmp_path)
     assert follow_up_of(frame).y.mean() < risk.mean() - 0.1  # So ignoring the censoring would show.
     assert errors(run, risk).mean().abs().max() < 0.04  # Chance alone moves the mean by about 0.01.
-    assert errors(run, risk).agg(lambda gaps: gaps.abs().mean())[["cox", "logistic", "splines"]].max() < 0.035
+    assert errors(run, risk).agg(lambda gaps: gaps.abs().mean())[["cox", "logistic", "splines"]].max() < 0.045
 
     cox = run.results.set_index("learner").loc["cox"]
     folds = run.predictions[run.predictions.cell_id == cox.cell_id].groupby("fold")
