@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from hfsweep.evaluation.fitting import one_quiet_thread
 from hfsweep.learners import LEARNERS
-from hfsweep.learners.building import build_learner, predict_with_score
+from hfsweep.learners.building import build_learner, learner_params, predict_with_score
 from hfsweep.learners.record import Problem
 from hfsweep.spec.step import Choices, Step
 
