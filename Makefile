@@ -29,7 +29,7 @@ audit: install
 	$(BIN)/hfsweep run papers
 	rm -rf reports/papers
 	mkdir -p reports/papers
-	cd runs/papers && cp -r report.html report.md figures claims.parquet summary.parquet manifest.json ../../reports/papers
+	cd runs/papers && cp -r report.html report.md figures claims.parquet explanations.parquet summary.parquet manifest.json ../../reports/papers
 
 install: .venv/installed
 install-dev: .venv/installed-dev

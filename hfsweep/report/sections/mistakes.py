@@ -62,7 +62,10 @@ def _conclusion(tried: list[Row]) -> str:
     if not tried[0].needed:
         cause = "A lucky split" if tried[0].luck >= RARE else "A setting that the paper leaves unsaid"
         return f" {cause} could give that, so it takes no further mistake."
-    if fitting := [MISTAKES[each.mistake] for each in tried if each.finding == "fits"]:
+    if fits := [each for each in tried if each.finding == "fits"]:
+        fitting = [
+            MISTAKES[each.mistake] + ", with a lucky split too" * (each.reached <= LUCKY) for each in fits
+        ]
         return f" One could get such a number by {', or by '.join(fitting)}."
     untried = sum(each.finding in UNTRIED for each in tried)
     rest = f" We could not try {untried} more." * bool(untried)
