@@ -280,7 +280,7 @@ def test_the_external_cohort_is_reported(tmp_path):
     markdown, terminal = read(run)
     auc = roc_auc_score(run.external.y_true, run.external.score)
     assert re.search(rf"on the external cohort of 90 rows +{auc:.3f} +0\.\d\d\d to", terminal)
-    assert f"of 90 rows its ROC AUC is {auc:.2f}" in markdown
+    assert f"of 90 rows the ROC AUC of logistic regression is {auc:.2f}" in markdown
     assert "#### External cohort" in markdown
     assert "Left out: 2 rows for a blank label" in markdown
     assert tmp_path.name not in markdown

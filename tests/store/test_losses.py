@@ -9,7 +9,7 @@ from support import run_inline, toy_frame
 
 import hfsweep
 from hfsweep import InputError, api
-from hfsweep.analysis import ranking
+from hfsweep.analysis import explained, ranking
 from hfsweep.engine import tally
 from hfsweep.publishing import republish
 from hfsweep.store import parts
@@ -68,7 +68,7 @@ def test_a_cohorts_predictions_stay_until_a_new_leader_has_scored_it(tmp_path, m
     sweep, out = project(tmp_path, extra=", external: other.csv")
     before, leaders = run_inline(sweep, out).external, ranking.leaders
     former = before.candidate_id[0]
-    monkeypatch.setattr(ranking, "leaders", lambda rows, by: leaders(rows[rows.candidate_id != former], by))
+    monkeypatch.setattr(explained, "leaders", lambda rows, by: leaders(rows[rows.candidate_id != former], by))
     pd.testing.assert_frame_equal(republish(str(out)).external, before)
     after = run_inline(sweep, out).external
     assert len(after) == 60 and former not in set(after.candidate_id)
