@@ -19,6 +19,7 @@ if __name__ == "__main__":
         for command in (
             "--help",
             "list",
+            "check --rows 61 --accuracy 90.16% --sensitivity 93.75% --ppv 88.24%",
             "plan quick",
             "run quick",
             "status runs/quick",
