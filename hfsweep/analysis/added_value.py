@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from hfsweep.analysis.bootstrap import Bootstrap
+from hfsweep.analysis.cut_offs import called_from
+from hfsweep.analysis.explained import FITS_NOTHING
 from hfsweep.analysis.intervals import Interval
 from hfsweep.analysis.measuring import confusions, measure
 from hfsweep.analysis.paired import around, mean_difference
 from hfsweep.analysis.predictions import HeldOut, Reader, each_candidate
 from hfsweep.arrays import Array, ratio
 from hfsweep.proportions import Z
+from hfsweep.selectors.chosen import Chosen
 from hfsweep.spec.protocol import Protocol
 
 RANKING = ("roc_auc", "c_index")
@@ -34,11 +37,6 @@ class Gain(NamedTuple):
     """The fuller minus the simpler."""
     net_benefit: dict[float, Interval]
     """The same, by threshold of risk."""
-
-
-def named_columns(params: Mapping[str, Any]) -> list[str]:
-    given = params.get("keep") or params["drop"]
-    return [given] if isinstance(given, str) else [str(name) for name in given]
 
 
 def added_value(
@@ -77,7 +75,7 @@ def _is_shifted(protocol_json: str) -> bool:
 
 def _pairs(entries: pd.DataFrame, predictors: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each score against the best model and those that add to it; each learner against itself with less."""
-    models = entries[~entries["learner"].isin(["baseline", "score"])]
+    models = entries[~entries["learner"].isin(FITS_NOTHING)]
     plain = models[models["selector"].isin(["none", "columns"])]
     used = {name: _used(json.loads(params), predictors) for name, params in plain[PARAMS].to_numpy()}
     for score, params in entries.loc[entries["learner"] == "score", PARAMS].to_numpy():
@@ -90,7 +88,7 @@ def _pairs(entries: pd.DataFrame, predictors: Sequence[str]) -> Iterator[tuple[s
 
 
 def _used(params: Mapping[str, Any], predictors: Sequence[str]) -> set[str]:
-    named = set(named_columns(params)) if params else set()
+    named = set(Chosen(**params).columns_named())
     return named if params.get("keep") else set(predictors) - named
 
 
@@ -102,8 +100,6 @@ def _thresholds(prevalence: float) -> list[float]:
 def _measure(thresholds: Sequence[float], cells: Sequence[HeldOut], weights: Array) -> dict[str, Array]:
     found = measure(cells, weights, METRICS)
     for threshold in thresholds if "brier" in found else ():
-        tp, fp, fn, tn = confusions(
-            [c._replace(predicted=1 * (c.score >= threshold)) for c in cells], weights
-        )
+        tp, fp, fn, tn = confusions(called_from(threshold, cells), weights)
         found[str(threshold)] = ratio(tp - fp * threshold / (1 - threshold), tp + fp + fn + tn, np.nan)
     return found

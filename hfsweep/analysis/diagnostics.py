@@ -13,7 +13,7 @@ from hfsweep.analysis.calibration import MOST_PASSES, Calibration, calibration
 from hfsweep.analysis.curves import FEWEST_PATIENTS
 from hfsweep.analysis.predictions import HeldOut, Reader, complete_passes, each_candidate, succeeded
 from hfsweep.analysis.subgroups import is_followed, subgroup_results
-from hfsweep.outcomes.metrics import COUNTS, confusion
+from hfsweep.outcomes.metrics import COUNTS, confusion, folds_of
 
 # Further seeds reuse the same patients, and no longer move a curve.
 DRAWN_SEEDS = 100
@@ -67,8 +67,7 @@ class Diagnostics:
         alike: dict[bytes, list[HeldOut]] = {}
         for cell in self.passes[:MOST_PASSES]:
             if len(alike) < ENOUGH_FOLDS:
-                order = np.argsort(cell.fold, kind="stable")
-                for rows in np.split(order, np.flatnonzero(np.diff(cell.fold[order])) + 1):
+                for rows in folds_of(cell.fold):
                     if len(np.unique(self.bootstrap.group_of[cell.row[rows]])) >= FEWEST_PATIENTS:
                         alike.setdefault(np.sort(cell.row[rows]).tobytes(), []).append(cell.part(rows))
         folds = [cells for cells in alike.values() if is_followed(cells[0])]

@@ -59,20 +59,15 @@ def with_censoring(cell: HeldOut, values: Array) -> Array:
 def cox_slope(predictor: Array, follow_up: FollowUp) -> Fit:
     """With follow-up cut at the horizon. With competing events, this is Fine and Gray's model."""
     from hfsweep.learners.cox import Cox
-    from hfsweep.learners.hazards import RiskSets, relative
+    from hfsweep.learners.hazards import RiskSets
 
     event = np.where(follow_up.time > follow_up.horizon, CENSORED, follow_up.event)
     cut = FollowUp(np.minimum(follow_up.time, follow_up.horizon), event, follow_up.horizon)
-    x = predictor - predictor.mean()
-    model, sets = Cox().fit(x[:, None], cut), RiskSets(cut)
-    # Lin and Wei's score residuals.
-    hazard = relative(model.coef_[0] * x)
-    at_risk, total = sets.sums(np.column_stack([hazard, hazard * x])).T
-    scores = hazard * (sets.exposure(total / at_risk**2) - x * sets.exposure(1 / at_risk))
-    events = np.flatnonzero(sets.has_event)[np.argsort(cut.time[sets.has_event])]
-    day = np.unique(cut.time[events], return_inverse=True)[1]
-    scores[events] += x[events] - (np.bincount(day, total / at_risk) / np.bincount(day))[day]
-    return Fit(model.coef_, model.covariance_, scores[:, None] @ model.covariance_)
+    X = (predictor - predictor.mean())[:, None]
+    model = Cox().fit(X, cut)
+    return Fit(
+        model.coef_, model.covariance_, RiskSets(cut).score_residuals(X, model.coef_) @ model.covariance_
+    )
 
 
 def _from_each_on(values: Array) -> Array:

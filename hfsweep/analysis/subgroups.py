@@ -1,6 +1,6 @@
 """One candidate's results by subgroup, with no subgroup small enough to point at a patient."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,19 @@ def is_followed(cell: HeldOut) -> bool:
     return cell.follow_up is None or cell.follow_up.reaches_horizon
 
 
+def each_level(
+    passes: Sequence[HeldOut], rows: pd.DataFrame
+) -> Iterator[tuple[str, str, pd.DataFrame, list[HeldOut]]]:
+    """Each subgroup that may be shown: its column and level, its tested rows, and their predictions."""
+    tested = rows[rows["row"].isin(passes[0].row)]
+    for column in (column for column in rows.columns if column.startswith(PREFIX)):
+        by_level = tested.groupby(safe_levels(tested[column], tested["group"]))
+        for level, members in by_level if by_level.ngroups > 1 else ():
+            is_member = np.bincount(members["row"], minlength=rows["row"].max() + 1) > 0
+            cells = [cell.part(is_member[cell.row]) for cell in passes]
+            yield column.removeprefix(PREFIX), str(level), members, cells
+
+
 def subgroup_results(
     passes: Sequence[HeldOut], rows: pd.DataFrame, fixed_model: bool = False
 ) -> pd.DataFrame:
@@ -49,19 +62,11 @@ def subgroup_results(
 
     A level that can have no figure has one row, with an empty `metric`.
     """
-    bootstrap = Bootstrap(rows)
-    tested = rows[rows["row"].isin(passes[0].row)]
-    records = []
-    for column in (column for column in rows.columns if column.startswith(PREFIX)):
-        by_level = tested.groupby(safe_levels(tested[column], tested["group"]))
-        for level, members in by_level if by_level.ngroups > 1 else ():
-            counts = (members["group"].nunique(), len(members), int(members["y"].sum()))
-            is_member = np.bincount(members["row"], minlength=rows["row"].max() + 1) > 0
-            figures = _figures([cell.part(is_member[cell.row]) for cell in passes], bootstrap, fixed_model)
-            records += [
-                (column.removeprefix(PREFIX), level, *counts, metric, *interval)
-                for metric, interval in figures.items()
-            ]
+    bootstrap, records = Bootstrap(rows), []
+    for column, level, members, cells in each_level(passes, rows):
+        counts = (members["group"].nunique(), len(members), int(members["y"].sum()))
+        figures = _figures(cells, bootstrap, fixed_model)
+        records += [(column, level, *counts, metric, *interval) for metric, interval in figures.items()]
     return pd.DataFrame(records, columns=COLUMNS)
 
 

@@ -12,7 +12,7 @@ from hfsweep.analysis.calibration import MOST_PASSES, Calibration, calibration, 
 from hfsweep.analysis.diagnostics import Diagnostics
 from hfsweep.analysis.intervals import Interval, bounds, patients_behind, variance
 from hfsweep.analysis.predictions import HeldOut
-from hfsweep.analysis.subgroups import MIN_CLASS_ROWS, PREFIX, is_followed, safe_levels
+from hfsweep.analysis.subgroups import MIN_CLASS_ROWS, each_level, is_followed
 from hfsweep.proportions import Z
 
 # A lower AUC is named if it is beyond chance, at this level for all subgroups together, and this much lower.
@@ -36,19 +36,13 @@ class Verdict(NamedTuple):
 
 
 def weak_spots(look: Diagnostics) -> Verdict:
-    passes, rows = look.passes[:MOST_PASSES], look.rows
-    tested = rows[rows["row"].isin(passes[0].row)]
     levels, too_small = dict[str, dict[str, list[HeldOut]]](), 0
-    for column in (column for column in rows.columns if column.startswith(PREFIX)):
-        by_level = tested.groupby(safe_levels(tested[column], tested["group"]))
-        for level, members in by_level if by_level.ngroups > 1 else ():
-            is_member = np.bincount(members["row"], minlength=rows["row"].max() + 1) > 0
-            cells = [cell.part(is_member[cell.row]) for cell in passes]
-            own = levels.setdefault(column.removeprefix(PREFIX), {})
-            if _can_be_judged(cells[0]):
-                own[str(level)] = cells
-            else:
-                too_small += 1
+    for column, level, _, cells in each_level(look.passes[:MOST_PASSES], look.rows):
+        own = levels.setdefault(column, {})
+        if _can_be_judged(cells[0]):
+            own[level] = cells
+        else:
+            too_small += 1
     looks = sum(map(len, levels.values()))
     weak = [spot for column, own in levels.items() for spot in _weak(look, column, own, looks)]
     return Verdict(list(levels), looks, too_small, weak)

@@ -10,7 +10,7 @@ from hfsweep.arrays import Array, Codes
 from hfsweep.data.dataset import Dataset
 from hfsweep.evaluation.equation import Equation
 from hfsweep.learners import search_space
-from hfsweep.learners.hazards import RiskSets, relative
+from hfsweep.learners.hazards import RiskSets
 from hfsweep.outcomes.observed import COMPETING, FollowUp
 from hfsweep.spec.protocol import Recipe
 
@@ -111,15 +111,7 @@ def _cox(design: Array, estimates: Array, inverse: Array, follow_up: FollowUp) -
     variances = np.diag(inverse) * X.var(axis=0)
     if not ((variances > 0) & (variances < WILDEST)).all():
         raise NoInterval("separation")
-    sets, hazard = RiskSets(follow_up), relative(X @ estimates[1:])[:, None]
-    at_risk = sets.sums(hazard)
-    means = sets.sums(hazard * X) / at_risk
-    expected = np.column_stack([sets.exposure(steps) for steps in (means / at_risk).T])
-    scores = hazard * (expected - X * sets.exposure(1 / at_risk[:, 0])[:, None])
-    times = follow_up.time[sets.has_event]
-    on_the_day = pd.DataFrame(means).groupby(np.sort(times)).mean().loc[times].to_numpy()
-    scores[sets.has_event] += X[sets.has_event] - on_the_day
-    return inverse, scores @ inverse
+    return inverse, RiskSets(follow_up).score_residuals(X, estimates[1:]) @ inverse
 
 
 def _sandwich(influence: Array, patients: Codes) -> Array:

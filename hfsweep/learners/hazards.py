@@ -54,6 +54,17 @@ class RiskSets:
         until_leaving = np.append(0, by_day.cumsum())[seen] - self.has_event * np.append(0, gone)[seen]
         return np.asarray(until_leaving + self._lingering * afterwards[seen])
 
+    def score_residuals(self, X: Floats, coefficients: Floats) -> Floats:
+        """Lin and Wei's: each patient's part in the slope of the log likelihood, for each column."""
+        hazard = relative(X @ coefficients)[:, None]
+        at_risk = self.sums(hazard)
+        means = self.sums(hazard * X) / at_risk
+        expected = np.column_stack([self.exposure(steps) for steps in (means / at_risk).T])
+        scores: Floats = hazard * (expected - X * self.exposure(1 / at_risk[:, 0])[:, None])
+        by_day = np.column_stack([np.bincount(self._day, own) / np.bincount(self._day) for own in means.T])
+        scores[self.has_event] += X[self.has_event] - by_day[self._days_seen[self.has_event] - 1]
+        return scores
+
     def log_baseline(self, log_hazard: Floats) -> float:
         """The log of the cumulative hazard at the horizon, for a patient whose log hazard is 0."""
         steps = 1 / self.sums(relative(log_hazard)[:, None])[self._by_horizon]

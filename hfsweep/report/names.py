@@ -11,13 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from hfsweep.analysis.added_value import named_columns
 from hfsweep.data.card import OR_BLANK
 from hfsweep.data.catalogue import CATALOGUE
 from hfsweep.data.catalogue.words import VOCABULARIES, Term, Vocabulary
 from hfsweep.digest import digest
 from hfsweep.report.privacy import without_folders
 from hfsweep.report.wording import LEAK_SIGN, listed, metric_name, setting
+from hfsweep.selectors.chosen import Chosen
 
 NAMED = 4
 LEARNERS = {
@@ -255,7 +255,7 @@ def typed_names(candidates: pd.DataFrame) -> list[str]:
     selectors = _told_apart(candidates["selector"], candidates["selector_params"], _raw)
     learners = _told_apart(learners, candidates["protocol"], _raw, within=selectors)
     for position, params in _choices(candidates):
-        selectors[position] = _chosen(params, str, digest(named_columns(params))[:4])
+        selectors[position] = _chosen(params, str, digest(Chosen(**params).columns_named())[:4])
     return _whole(candidates, learners, selectors, "+")
 
 
@@ -276,7 +276,7 @@ def _choices(candidates: pd.DataFrame) -> list[tuple[int, dict[str, Any]]]:
 
 def _chosen(params: dict[str, Any], column: Callable[[str], str], mark: str) -> str:
     """The mark tells long lists apart."""
-    names = [column(name) for name in named_columns(params)]
+    names = [column(name) for name in Chosen(**params).columns_named()]
     shown = listed(names) if len(names) <= NAMED else f"{names[0]} and {len(names) - 1} more ({mark})"
     return f"{'with only' if params.get('keep') else 'without'} {shown}"
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from hfsweep.analysis.added_value import Gain, added_value
 from hfsweep.analysis.analysed import AnalysedRun
 from hfsweep.analysis.diagnostics import Diagnostics, diagnose
 from hfsweep.analysis.effort import tuning_history
@@ -75,6 +76,7 @@ class RunView:
         self.read_predictions = partial(run.read, "predictions")
         self.words = {(entry["name"], entry["data_id"]): Words(entry) for entry in run.manifest["datasets"]}
         self._looks: dict[tuple[str, str], Diagnostics] = {}
+        self._gains: dict[Board, list[Gain]] = {}
 
     @cached_property
     def datasets(self) -> list[DataSet]:
@@ -145,6 +147,15 @@ class RunView:
         if is_model and (look := self.look(dataset, candidate_id)).has_risks:
             found |= look.calibration.figures
         return found
+
+    def gains(self, dataset: DataSet, board: Board) -> list[Gain]:
+        """What further columns add, and how the models compare with existing scores."""
+        if board not in self._gains:
+            entries = board.entries[board.entries["standing"].isin(["leader", "tied", "worse"])]
+            predictors = [column["name"] for column in dataset.card["columns"] if column["role"] == "feature"]
+            results, rows = dataset.part_of(self.run.results), dataset.part_of(self.run.rows)
+            self._gains[board] = added_value(entries, results, rows, self.read_predictions, predictors)
+        return self._gains[board]
 
     def tuning(self, board: Board) -> pd.DataFrame:
         """Of the board's leak-free cells; of its leaky ones only if it has no others."""

@@ -1,6 +1,6 @@
 """Whether some columns add anything, and whether the best model beats a score that is already in use."""
 
-from hfsweep.analysis.added_value import METRICS, Gain, added_value
+from hfsweep.analysis.added_value import METRICS
 from hfsweep.analysis.paired import excludes_zero
 from hfsweep.analysis.ranking import direction
 from hfsweep.report.document import Block, Cell, Section, Table
@@ -10,16 +10,9 @@ from hfsweep.report.wording import capital, estimate, metric_name, with_bounds
 SPELLED_OUT = 2
 
 
-def _gains(view: RunView, dataset: DataSet, board: Board) -> list[Gain]:
-    entries = board.entries[board.entries["standing"].isin(["leader", "tied", "worse"])]
-    predictors = [column["name"] for column in dataset.card["columns"] if column["role"] == "feature"]
-    results, rows = dataset.part_of(view.run.results), dataset.part_of(view.run.rows)
-    return added_value(entries, results, rows, view.read_predictions, predictors)
-
-
 def added_value_section(view: RunView, dataset: DataSet, board: Board) -> list[Block]:
     names, rows = _names(board), list[dict[str, Cell]]()
-    for gain in _gains(view, dataset, board):
+    for gain in view.gains(dataset, board):
         figures = {capital(metric_name(metric)): gap for metric, gap in gain.metrics.items()}
         figures |= {
             f"Net benefit at a risk of {100 * risk:g}%": gap for risk, gap in gain.net_benefit.items()
@@ -45,7 +38,7 @@ def added_value_section(view: RunView, dataset: DataSet, board: Board) -> list[B
 def added_value_sentences(view: RunView, dataset: DataSet, board: Board) -> list[str]:
     """For the findings."""
     names, sentences = _names(board), []
-    for gain in _gains(view, dataset, board)[:SPELLED_OUT]:
+    for gain in view.gains(dataset, board)[:SPELLED_OUT]:
         if metric := next((name for name in (board.metric, *METRICS) if name in gain.metrics), None):
             gap = gain.metrics[metric]
             value, bounds = with_bounds(*gap, sign="+")
